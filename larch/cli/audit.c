@@ -218,7 +218,7 @@ unfinished_check(struct audit *a)
 		return EXIT_FINDINGS;
 	}
 	/* Laptops are often offline, and the next check will catch up. */
-	return given(a, OPT_NOTIFY) && d->client.unreachable ? 0 : -1;
+	return given(a, OPT_NOTIFY) && d->links[0].client.unreachable ? 0 : -1;
 }
 
 /* Prints first, since a dialogue may stay open for hours. */
@@ -240,7 +240,7 @@ cli_audit(struct cli *cli)
 {
 	struct audit a = {
 		.cli = cli, .core.device = &cli->device,
-		.log = &cli->device.state.view.log
+		.log = &cli->device.links[0].view.log
 	};
 	int r = audit(&a);
 

@@ -59,8 +59,8 @@ cli_refill(struct cli *cli)
 	printf("Uploaded batch %s of %u presignatures to %s.\n"
 	    "It stays unused until the owner runs, on any machine:\n\n"
 	    "    ssh-larch approve --owner %s %s\n",
-	    format_hex(digest, BATCH_NAME_LEN).s, count, s->view.log.url,
-	    format_id(s->enrolment.device).s,
+	    format_hex(digest, BATCH_NAME_LEN).s, count,
+	    cli->device.links[0].view.log.url, format_id(s->enrolment.device).s,
 	    format_hex(digest, BATCH_NAME_LEN).s);
 	return 0;
 }

@@ -42,9 +42,9 @@ show(struct cli *cli, const struct larch_recovery *code)
 	if (cli->option[OPT_JSON] != NULL)
 		json = jsonout_pack("{ss ss sI sb sn}",
 		    "device", format_id(s->enrolment.device).s,
-		    "log", s->view.log.url,
+		    "log", cli->device.links[0].view.log.url,
 		    "presignatures", (json_int_t)larch_supply_left(&s->dealt),
-		    "live", larch_live_is_set_up(&cli->device),
+		    "live", larch_live_is_set_up(cli->device.links),
 		    "recovery_code");
 	if (code != NULL)
 		return handover_recovery(cli, code, json);
@@ -59,7 +59,7 @@ print_summary(const struct larch_device *d)
 	uint32_t left = larch_supply_left(&d->state.dealt);
 
 	printf("Enrolled device %s with %s",
-	    format_id(d->state.enrolment.device).s, d->state.view.log.url);
+	    format_id(d->state.enrolment.device).s, d->links[0].view.log.url);
 	if (left != 0)
 		printf(", with %u presignature%s", left, left == 1 ? "" : "s");
 	puts(".\nNext, make a key for a host: ssh-larch register NAME");

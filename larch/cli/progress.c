@@ -50,7 +50,7 @@ progress_set_up_live(struct cli *cli)
 {
 	int r;
 
-	if ((r = larch_live_set_up(&cli->device, live_step)) == 0)
+	if ((r = larch_live_set_up(cli->device.links, live_step)) == 0)
 		progress_show(LIVE_TITLE, 1, 1, "");
 	progress_end();
 	return r;

@@ -136,7 +136,8 @@ main(int argc, char **argv)
 	hide_secrets(cmd);
 	r = larch_device_init(&cli.device, larch_device_schemes, NULL,
 	    &cli.notice);
-	cli.device.client.recheck_pins = 1;	/* only logins are in a hurry */
+	/* Only logins are in a hurry. */
+	cli.device.recheck_pins = 1;
 	if (r == 0 && (r = cmd->run(&cli)) == 0)
 		r = cli_flush(&cli);
 	larch_device_close(&cli.device);

@@ -21,6 +21,7 @@
 
 struct report {
 	const struct larch_state *state;
+	const struct larch_log_view *view;
 	const struct larch_device_info *info;	/* NULL if the log gave none */
 	struct larch_keylist keys;
 	int live, alarm;
@@ -44,13 +45,13 @@ print_json(const struct report *report)
 		jsonout_append(list, entry);
 	}
 	jsonout_print(jsonout_pack("{ss ss ss? sb sb sI sI sI sb so}",
-	    "device", format_id(s->enrolment.device).s, "log", s->view.log.url,
-	    "state", info == NULL ? NULL : roster_state(info),
-	    "answers", info != NULL, "live", report->live,
+	    "device", format_id(s->enrolment.device).s, "log",
+	    report->view->log.url, "state", info == NULL ? NULL :
+	    roster_state(info), "answers", info != NULL, "live", report->live,
 	    "presignatures", (json_int_t)larch_supply_left(&s->dealt),
 	    "pending", (json_int_t)(info != NULL ? info->pending.count : 0),
-	    "records", (json_int_t)s->view.chain.count,
-	    "alarm", report->alarm, "keys", list), JSON_COMPACT);
+	    "records", (json_int_t)report->view->chain.count, "alarm",
+	    report->alarm, "keys", list), JSON_COMPACT);
 }
 
 static void
@@ -62,7 +63,7 @@ print_table(const struct report *report)
 	const struct larch_listed_key *key;
 	uint32_t i;
 
-	printf("Log:            %s (%s)\n", s->view.log.url,
+	printf("Log:            %s (%s)\n", report->view->log.url,
 	    info != NULL ? "answers" : "not available");
 	printf("Device:         %s", format_id(s->enrolment.device).s);
 	if (info != NULL)
@@ -78,7 +79,7 @@ print_table(const struct report *report)
 		printf("Limit:          %u logins per hour\n",
 		    info->hourly_limit);
 	printf("Records:        %llu\n",
-	    (unsigned long long)s->view.chain.count);
+	    (unsigned long long)report->view->chain.count);
 	printf("Keys:           %u\n", keys->count);
 	for (i = 0; i < keys->count; i++) {
 		key = &keys->entries[i];
@@ -95,7 +96,7 @@ print_table(const struct report *report)
 static void
 warn_of_log(struct larch_device *d, const struct larch_device_info *info)
 {
-	if (larch_refused_by_status(&d->client, info) == 0)
+	if (larch_refused_by_status(&d->links[0].client, info) == 0)
 		larch_warn_supply(d);
 }
 
@@ -116,19 +117,20 @@ cli_status(struct cli *cli)
 {
 	struct larch_device *d = &cli->device;
 	struct larch_device_info info;
-	struct report report = { .state = &d->state };
+	struct report report = { .state = &d->state, .view =
+	    &d->links[0].view };
 
 	if (larch_device_load(d, LARCH_STATE) != 0)
 		return -1;
-	if (larch_sync_folder(d, &info) == 0) {
+	if (larch_sync_folder(d->links, &info) == 0) {
 		report.info = &info;
 		warn_of_log(d, &info);
 		report.alarm = check_papers(d);
 	}
 	larch_warn_alarms(d, d->notice);
-	if (d->state.view.foreign != 0 || d->state.view.alarms != 0)
+	if (d->links[0].view.foreign != 0 || d->links[0].view.alarms != 0)
 		report.alarm = 1;
-	report.live = larch_live_is_set_up(d);
+	report.live = larch_live_is_set_up(d->links);
 	larch_keylist_load(d, &report.keys);
 	if (cli->option[OPT_JSON] != NULL)
 		print_json(&report);

@@ -182,7 +182,8 @@ carry_out(struct cli *cli, struct larch_upgrade *u)
 		return -1;
 	/* The presignatures go last, so that the device can always log in. */
 	if (larch_upgrade_finish(u) != 0 ||
-	    (!larch_live_is_set_up(d) && progress_set_up_live(cli) != 0) ||
+	    (!larch_live_is_set_up(d->links) &&
+	    progress_set_up_live(cli) != 0) ||
 	    (erase && d->state.dealt.nbatches != 0 &&
 	    larch_dealt_erase(d) != 0))
 		return larch_fail(&cli->notice, "The upgrade is not complete: "

@@ -20,7 +20,7 @@ warn_batch(const struct larch_device *d, struct larch_notice *notice,
 	    "from this device. Approve none, and run \"ssh-larch audit\". If "
 	    "they were approved, whoever sent them can log in with no record: "
 	    "remove this device's keys from your servers, and run \"ssh-larch "
-	    "revoke --owner %s\".", d->state.view.log.url, id);
+	    "revoke --owner %s\".", d->links[0].view.log.url, id);
 }
 
 void
@@ -28,7 +28,7 @@ larch_warn_batch(const struct larch_device *d, struct larch_notice *notice)
 {
 	char id[2 * LARCH_ID_LEN + 1];
 
-	if (!(d->state.view.alarms & LARCH_ALARM_BATCH))
+	if (!(d->links[0].view.alarms & LARCH_ALARM_BATCH))
 		return;
 	sodium_bin2hex(id, sizeof(id), d->state.enrolment.device, LARCH_ID_LEN);
 	warn_batch(d, notice, id);
@@ -38,7 +38,7 @@ larch_warn_batch(const struct larch_device *d, struct larch_notice *notice)
 void
 larch_warn_alarms(const struct larch_device *d, struct larch_notice *notice)
 {
-	const struct larch_log_view *view = &d->state.view;
+	const struct larch_log_view *view = &d->links[0].view;
 	char id[2 * LARCH_ID_LEN + 1];
 
 	sodium_bin2hex(id, sizeof(id), d->state.enrolment.device, LARCH_ID_LEN);
@@ -64,7 +64,7 @@ larch_warn_alarms(const struct larch_device *d, struct larch_notice *notice)
 int
 larch_alarms_acknowledge(struct larch_device *d)
 {
-	struct larch_log_view *view = &d->state.view, shown = *view;
+	struct larch_log_view *view = &d->links[0].view, shown = *view;
 
 	if (larch_device_acquire(d) != 0)
 		return -1;

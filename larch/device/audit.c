@@ -36,7 +36,7 @@ trail_for(struct larch_audit *a, const u_char id[LARCH_ID_LEN],
 	a->trails = t;
 	t = &a->trails[a->ntrails++];
 	t->as_owner = a->session != NULL;
-	t->client = t->as_owner ? &a->session->client : &d->client;
+	t->client = t->as_owner ? &a->session->client : &d->links[0].client;
 	t->page_size = LARCH_MAX_PAGE;
 	if (t->as_owner && a->session->count > PAGE_BUDGET / LARCH_MAX_PAGE)
 		t->page_size = PAGE_BUDGET / a->session->count;
@@ -46,7 +46,7 @@ trail_for(struct larch_audit *a, const u_char id[LARCH_ID_LEN],
 	if (d->loaded &&
 	    memcmp(d->state.enrolment.device, id, LARCH_ID_LEN) == 0) {
 		t->device = d;
-		t->anchor = d->state.view.chain;
+		t->anchor = d->links[0].view.chain;
 	}
 	return t;
 }
@@ -77,14 +77,15 @@ aim_as_device(struct larch_audit *a)
 	struct larch_device_info info;
 	struct larch_trail *t;
 
-	if (larch_sync_folder(d, &info) != 0 ||
+	if (larch_sync_folder(d->links, &info) != 0 ||
 	    (t = trail_for(a, s->enrolment.device, s->archive_key)) == NULL)
 		return -1;
 	/* Papers that are read after the status vouch for all its records. */
 	if ((a->papers.footing == LARCH_FOOTING_UNKNOWN ||
-	    s->view.chain.count != t->target.count) && refresh_papers(a) != 0)
+	    d->links[0].view.chain.count != t->target.count) &&
+	    refresh_papers(a) != 0)
 		return -1;
-	t->target = s->view.chain;
+	t->target = d->links[0].view.chain;
 	t->epoch = a->papers.epoch;
 	memcpy(t->share, s->share, sizeof(t->share));
 	a->lost_until = a->papers.restored > info.restored ?
@@ -177,7 +178,7 @@ larch_audit_next(struct larch_audit *a, struct larch_entry *e, int *finding)
 	a->total++;
 	a->unchecked += e->origin == LARCH_ORIGIN_UNKNOWN;
 	*finding = e->suspect && (e->origin == LARCH_ORIGIN_UNKNOWN ||
-	    e->number > a->device->state.view.acknowledged);
+	    e->number > a->device->links[0].view.acknowledged);
 	if (*finding) {
 		live = e->record->kind == LARCH_RECORD_LIVE;
 		a->foreign += e->origin == LARCH_ORIGIN_FOREIGN;
@@ -192,7 +193,8 @@ static int
 judge_trail(struct larch_audit *a, const struct larch_trail *t)
 {
 	struct larch_notice *notice = a->device->notice;
-	uint32_t alarms = t->device != NULL ? t->device->state.view.alarms : 0;
+	uint32_t alarms = t->device != NULL ? t->device->links[0].view.alarms :
+	    0;
 	char id[2 * LARCH_ID_LEN + 1];
 
 	sodium_bin2hex(id, sizeof(id), t->archive.device, LARCH_ID_LEN);

@@ -23,6 +23,7 @@
 #include "larch/device/device.h"
 #include "larch/device/head-file.h"
 #include "larch/device/memory.h"
+#include "larch/device/moving.h"
 
 #define DEFAULT_HOME	"/.ssh/larch"
 #define STATE_SIZE	4096	/* more than any encoded state */
@@ -55,6 +56,7 @@ larch_device_init(struct larch_device *d,
 {
 	const char *path;
 	struct passwd *pw;
+	uint32_t i;
 
 	memset(d, 0, sizeof(*d));
 	larch_memory_lock(d, sizeof(*d));
@@ -62,10 +64,10 @@ larch_device_init(struct larch_device *d,
 	d->dir = d->lock = d->spent = -1;
 	d->schemes = schemes;
 	d->notice = notice;
-	d->client = (struct larch_client){
-		.log = &d->state.view.log, .key = &d->key,
-		.pins = &d->state.view.pins, .notice = notice
-	};
+	d->file = LARCH_STATE;
+	d->nlinks = 1;
+	for (i = 0; i < LARCH_MAX_LOGS; i++)
+		larch_link_init(&d->links[i], d);
 	if (sodium_init() == -1)
 		return larch_fail(notice, "Cannot set up libsodium.");
 	if ((path = getenv("LARCH_HOME")) != NULL && *path != '\0')
@@ -91,12 +93,15 @@ close_fd(int *fd)
 void
 larch_device_close(struct larch_device *d)
 {
+	struct larch_link *link;
+
 	d->loaded = 0;
+	LARCH_EACH_LINK(link, d)
+		larch_link_close(link);
 	larch_journal_clear(&d->journal);
 	close_fd(&d->spent);
 	close_fd(&d->lock);
 	close_fd(&d->dir);
-	larch_client_close(&d->client);
 	explicit_bzero(&d->state, sizeof(d->state));
 	explicit_bzero(&d->key, sizeof(d->key));
 }
@@ -127,7 +132,7 @@ open_home(struct larch_device *d)
 
 /* For messages about a state that is not loaded. */
 static const char *
-log_address(struct larch_device *d, char url[LARCH_MAX_URL + 1])
+log_address(const struct larch_device *d, char url[LARCH_MAX_URL + 1])
 {
 	struct sshbuf *b = sshbuf_new();
 
@@ -138,29 +143,37 @@ log_address(struct larch_device *d, char url[LARCH_MAX_URL + 1])
 	sshbuf_free(b);
 	if (larch_url_valid(url))
 		return url;
-	return d->state.view.log.url[0] != '\0' ? d->state.view.log.url :
+	return d->links[0].view.log.url[0] != '\0' ? d->links[0].view.log.url :
 	    "the address in your invitation";
 }
 
 /* Older programs, run under sudo, left files that belong to root. */
 static int
-warn_of_roots_file(struct larch_device *d, const char *file)
+warn_of_roots_file(const struct larch_device *d, struct larch_notice *notice,
+    const char *file)
 {
 	struct stat st;
 
 	if (geteuid() == 0 || fstatat(d->dir, file, &st, 0) == -1 ||
 	    st.st_uid != 0)
 		return 0;
-	return larch_fail(d->notice, "%s/%s belongs to root, perhaps after a "
+	return larch_fail(notice, "%s/%s belongs to root, perhaps after a "
 	    "login under sudo. If the device is yours, take back its folder "
 	    "with \"sudo chown -R\".", d->home, file);
 }
 
 int
+larch_folder_unwritable(const struct larch_device *d,
+    struct larch_notice *notice, int r)
+{
+	return larch_fail(notice, "Cannot write in the larch folder %s: "
+	    "%s. Check its permissions and free space.", d->home, larch_err(r));
+}
+
+int
 larch_device_unwritable(struct larch_device *d, int r)
 {
-	return larch_fail(d->notice, "Cannot write in the larch folder %s: "
-	    "%s. Check its permissions and free space.", d->home, larch_err(r));
+	return larch_folder_unwritable(d, d->notice, r);
 }
 
 void
@@ -171,52 +184,62 @@ larch_device_served(struct larch_device *d)
 
 /* Has larch_device_served() been called since the time in *seen? */
 static int
-queue_moved(const struct larch_device *d, time_t *seen)
+queue_moved(int lock, time_t *seen)
 {
 	struct stat st;
 
-	if (fstat(d->lock, &st) == -1 || st.st_mtime == *seen)
+	if (fstat(lock, &st) == -1 || st.st_mtime == *seen)
 		return 0;
 	*seen = st.st_mtime;
 	return 1;
 }
 
 int
-larch_device_lock(struct larch_device *d)
+larch_folder_lock(const struct larch_device *d, struct larch_notice *notice,
+    int dir, int *lock, const char *url)
 {
-	char url[LARCH_MAX_URL + 1];
+	char first[LARCH_MAX_URL + 1];
 	int seconds = 2 * larch_timeout();
 	int64_t deadline = larch_deadline_ms(seconds);
 	int64_t limit = larch_deadline_ms(LOCK_MAX_WAITS * seconds);
 	time_t seen = 0;
 
-	if (open_home(d) != 0)
-		return -1;
-	close_fd(&d->lock);
-	if ((d->lock = larch_file_open(d->dir, LARCH_LOCK)) == -1) {
-		larch_device_unwritable(d, SSH_ERR_SYSTEM_ERROR);
-		warn_of_roots_file(d, LARCH_LOCK);
+	close_fd(lock);
+	if ((*lock = larch_file_open(dir, LARCH_LOCK)) == -1) {
+		larch_folder_unwritable(d, notice, SSH_ERR_SYSTEM_ERROR);
+		warn_of_roots_file(d, notice, LARCH_LOCK);
 		return -1;
 	}
-	while (flock(d->lock, LOCK_EX | LOCK_NB) == -1) {
+	while (flock(*lock, LOCK_EX | LOCK_NB) == -1) {
 		if (errno != EWOULDBLOCK)
-			return larch_device_unwritable(d, SSH_ERR_SYSTEM_ERROR);
-		if (queue_moved(d, &seen))
+			return larch_folder_unwritable(d, notice,
+			    SSH_ERR_SYSTEM_ERROR);
+		if (url == NULL)
+			url = log_address(d, first);
+		if (queue_moved(*lock, &seen))
 			deadline = larch_deadline_ms(seconds);
 		if (larch_now_ms() >= deadline)
-			return larch_fail(d->notice, "Other logins or "
+			return larch_fail(notice, "Other logins or "
 			    "commands kept %s locked for %d seconds, perhaps "
 			    "because the log at %s is slow. Try again.",
-			    d->home, seconds, log_address(d, url));
+			    d->home, seconds, url);
 		/* Without a limit, logins whose ssh has gone would pile up. */
 		if (larch_now_ms() >= limit)
-			return larch_fail(d->notice, "This device has more "
+			return larch_fail(notice, "This device has more "
 			    "logins than the log at %s could answer in %d "
 			    "seconds. Start fewer at once.",
-			    log_address(d, url), LOCK_MAX_WAITS * seconds);
+			    url, LOCK_MAX_WAITS * seconds);
 		larch_sleep_ms(LOCK_POLL_MS);
 	}
 	return 0;
+}
+
+int
+larch_device_lock(struct larch_device *d)
+{
+	if (open_home(d) != 0)
+		return -1;
+	return larch_folder_lock(d, d->notice, d->dir, &d->lock, NULL);
 }
 
 void
@@ -226,26 +249,27 @@ larch_device_unlock(struct larch_device *d)
 }
 
 int
-larch_device_unreadable(struct larch_device *d, const char *file, int r)
+larch_folder_unreadable(const struct larch_device *d,
+    struct larch_notice *notice, const char *file, int r)
 {
 	char url[LARCH_MAX_URL + 1];
 
 	if (r == SSH_ERR_KEY_BAD_PERMISSIONS)
-		return larch_fail(d->notice, "Others can read the device "
+		return larch_fail(notice, "Others can read the device "
 		    "state %s/%s. Run \"chmod -R go= %s\", and \"ssh-larch "
 		    "audit\" to see whether they used it.", d->home, file,
 		    d->home);
 	if (r == LARCH_E_VERSION)
-		return larch_fail(d->notice, "The device state %s/%s is from "
+		return larch_fail(notice, "The device state %s/%s is from "
 		    "a later version. Upgrade ssh-larch.", d->home, file);
 	if (r == SSH_ERR_ALLOC_FAIL ||
 	    (r == SSH_ERR_SYSTEM_ERROR && errno != ENOENT)) {
-		larch_warn(d->notice, "Cannot read the device state %s/%s: %s.",
+		larch_warn(notice, "Cannot read the device state %s/%s: %s.",
 		    d->home, file, larch_err(r));
-		warn_of_roots_file(d, file);
+		warn_of_roots_file(d, notice, file);
 		return -1;
 	}
-	return larch_fail(d->notice, "The device state %s/%s is damaged. Your "
+	return larch_fail(notice, "The device state %s/%s is damaged. Your "
 	    "records are safe in the log at %s. Restore the whole folder from "
 	    "a backup. Or move it away, run \"ssh-larch invite --owner\", "
 	    "enrol again and register new keys.", d->home, file,
@@ -253,10 +277,17 @@ larch_device_unreadable(struct larch_device *d, const char *file, int r)
 }
 
 int
+larch_device_unreadable(struct larch_device *d, const char *file, int r)
+{
+	return larch_folder_unreadable(d, d->notice, file, r);
+}
+
+int
 larch_device_load(struct larch_device *d, const char *file)
 {
 	const struct larch_device_scheme *const *row;
 	struct larch_state *s = &d->state;
+	struct larch_log_view view;
 	struct sshbuf *b;
 	int r = SSH_ERR_ALLOC_FAIL;
 
@@ -268,13 +299,13 @@ larch_device_load(struct larch_device *d, const char *file)
 		return not_enrolled(d);
 	if ((b = sshbuf_new()) != NULL &&
 	    (r = larch_file_read(d->dir, file, b)) == 0 &&
-	    (r = larch_state_get(b, s)) == 0)
+	    (r = larch_state_get(b, s, &view)) == 0)
 		r = larch_archive_check(s->archive_key,
 		    s->enrolment.commitment);
 	if (r != 0)
 		larch_device_unreadable(d, file, r);
 	sshbuf_free(b);
-	if (r != 0)
+	if (r != 0 || larch_links_load(d, &view) != 0)
 		return -1;
 
 	LARCH_EACH_SCHEME(row, d) {
@@ -282,7 +313,7 @@ larch_device_load(struct larch_device *d, const char *file)
 			return -1;
 	}
 	larch_key_from_seed(&d->key, s->key_seed);
-	larch_head_load(d->dir, s->enrolment.device, &d->client.head);
+	d->file = file;
 	d->loaded = 1;
 	return 0;
 }
@@ -291,15 +322,19 @@ int
 larch_device_save(struct larch_device *d, const char *file)
 {
 	const struct larch_device_scheme *const *row;
+	const struct larch_link *first = &d->links[0];
 	struct sshbuf *b = larch_memory_buffer(STATE_SIZE);
 	int r = SSH_ERR_ALLOC_FAIL;
 
-	if (b != NULL && (r = larch_state_put(b, &d->state)) == 0)
+	d->file = file;
+	if (b != NULL && (r = larch_state_put(b, &d->state, &first->view)) == 0)
 		r = larch_file_update(d->dir, file, b);
 	if (r != 0)
 		r = larch_device_unwritable(d, r);
 	sshbuf_free(b);
-	larch_head_save(d->dir, d->state.enrolment.device, &d->client.head);
+	if (d->nlinks == 1)
+		larch_head_save(d->dir, d->state.enrolment.device,
+		    &first->client.head);
 	LARCH_EACH_SCHEME(row, d) {
 		if (r == 0 && (*row)->save != NULL)
 			r = (*row)->save(d);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: ISC */
 /*
- * An enrolled device: its folder, its lock and its connection to the log.
+ * An enrolled device: its folder, its lock and its links to its logs.
  *
  * Several processes share a folder. To change the state, lock, load, change
  * and save, in that order: a state that was loaded before the lock is stale,
@@ -14,11 +14,10 @@
 
 #include <limits.h>
 
-#include "larch/device/client.h"
 #include "larch/device/file.h"
 #include "larch/device/journal.h"
+#include "larch/device/link.h"
 #include "larch/device/scheme.h"
-#include "larch/device/state.h"
 
 /* The files in the folder, beside LARCH_STATE and the schemes' own. */
 #define LARCH_UNCONFIRMED	"enrolling"	/* the state, until confirmed */
@@ -31,12 +30,18 @@ struct larch_device {
 	int dir, lock;
 	int spent;			/* the dealt scheme's counter */
 	int loaded;
+	const char *file;		/* the state file that was last used */
+	int recheck_pins;		/* for each new link's client */
 	struct larch_journal journal;
 	const struct larch_device_scheme *const *schemes;
 	struct larch_notice *notice;
 	struct larch_state state;
 	struct larch_key key;
-	struct larch_client client;
+
+	/* In the order of their list. There is always a first. */
+	uint32_t nlinks;
+	struct larch_link links[LARCH_MAX_LOGS];
+	u_char epoch[LARCH_HASH_LEN];	/* zeros if there is one log */
 };
 
 /*
@@ -61,7 +66,10 @@ int	larch_device_lock(struct larch_device *);
 void	larch_device_served(struct larch_device *);
 void	larch_device_unlock(struct larch_device *);
 
-/* Load after locking, unless nothing will be changed. Save under the lock. */
+/*
+ * Load after locking, unless nothing will be changed. Save under the lock. With
+ * several logs, loading reads every view, and saving writes none: see link.h.
+ */
 int	larch_device_load(struct larch_device *, const char *file);
 int	larch_device_save(struct larch_device *, const char *file);
 
@@ -71,5 +79,13 @@ int	larch_device_acquire(struct larch_device *);
 /* These explain a failure with the code r, and return -1. */
 int	larch_device_unwritable(struct larch_device *, int r);
 int	larch_device_unreadable(struct larch_device *, const char *file, int r);
+
+/* The same, and the wait for any lock, for a thread with its own notice. */
+int	larch_folder_unwritable(const struct larch_device *,
+	    struct larch_notice *, int r);
+int	larch_folder_unreadable(const struct larch_device *,
+	    struct larch_notice *, const char *file, int r);
+int	larch_folder_lock(const struct larch_device *, struct larch_notice *,
+	    int dir, int *lock, const char *url);
 
 #endif /* LARCH_DEVICE_DEVICE_H */

@@ -154,9 +154,9 @@ fetch_held(struct larch_device *d)
 	}
 	do {
 		req.page.skip = held->count;
-		req.page.max = larch_client_fit(&d->client,
+		req.page.max = larch_client_fit(&d->links[0].client,
 		    sizeof(*rep.entries), LARCH_MAX_PAGE);
-		if (larch_call(&d->client, &req, &rep) != 0) {
+		if (larch_call(&d->links[0].client, &req, &rep) != 0) {
 			free(held);
 			return NULL;
 		}
@@ -197,7 +197,7 @@ send_missing(struct larch_device *d, const struct larch_entries *e,
 		req.entry = e->kept[i].sealed;
 		if (!holds(held, &req.entry) &&
 		    (r = larch_papers_require_firm(papers, d)) == 0)
-			r = larch_call(&d->client, &req, NULL);
+			r = larch_call(&d->links[0].client, &req, NULL);
 	}
 	free(held);
 	return r;

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -76,6 +77,9 @@ larch_file_read(int dir, const char *name, struct sshbuf *b)
 	return r;
 }
 
+/* All threads share one identity, so only one of them may change it. */
+static pthread_mutex_t identity_lock = PTHREAD_MUTEX_INITIALIZER;
+
 /* Who we were before act_as_owner(). */
 struct identity {
 	int changed;
@@ -92,10 +96,13 @@ act_as_owner(int dir, struct identity *was)
 {
 	struct stat st;
 
+	pthread_mutex_lock(&identity_lock);
 	*was = (struct identity){ .gid = getegid() };
-	if (geteuid() != 0 || fstatat(dir, LARCH_STATE, &st, 0) == -1 ||
-	    st.st_uid == 0)
+	if (geteuid() != 0 || (fstatat(dir, LARCH_STATE, &st, 0) == -1 &&
+	    fstatat(dir, "../" LARCH_STATE, &st, 0) == -1) || st.st_uid == 0) {
+		pthread_mutex_unlock(&identity_lock);
 		return 0;
+	}
 	was->changed = 1;
 	return setegid(st.st_gid) == -1 ? -1 : seteuid(st.st_uid);
 }
@@ -103,12 +110,15 @@ act_as_owner(int dir, struct identity *was)
 static int
 act_as_self(const struct identity *was)
 {
-	int saved = errno;
+	int r, saved = errno;
 
-	if (was->changed && (seteuid(0) == -1 || setegid(was->gid) == -1))
-		return -1;
-	errno = saved;
-	return 0;
+	if (!was->changed)
+		return 0;
+	r = seteuid(0) == -1 ? -1 : setegid(was->gid);
+	pthread_mutex_unlock(&identity_lock);
+	if (r == 0)
+		errno = saved;
+	return r;
 }
 
 int
@@ -119,6 +129,23 @@ larch_file_open(int dir, const char *name)
 
 	if (act_as_owner(dir, &was) == 0)
 		fd = openat(dir, name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (act_as_self(&was) == 0)
+		return fd;
+	larch_file_close(fd);
+	return -1;
+}
+
+int
+larch_file_folder(int dir, const char *name)
+{
+	int fd = -1, flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+	struct identity was;
+
+	if (act_as_owner(dir, &was) == 0 &&
+	    (fd = openat(dir, name, flags)) == -1 && errno == ENOENT &&
+	    (mkdirat(dir, name, 0700) == 0 || errno == EEXIST) &&
+	    atomicfile_sync(dir) == 0)
+		fd = openat(dir, name, flags);
 	if (act_as_self(&was) == 0)
 		return fd;
 	larch_file_close(fd);

@@ -5,7 +5,7 @@
  *
  * When root runs on a user's device, as under sudo, each file that is made
  * here belongs to the owner of the state file. Otherwise one login would lock
- * the user out.
+ * the user out. All functions are thread-safe.
  *
  * Functions return 0 or a code of larch/base/error.h, unless they say more.
  */
@@ -38,6 +38,9 @@ int	larch_file_update(int dir, const char *name, const struct sshbuf *);
  * is missing. Returns the descriptor, or -1 with errno set.
  */
 int	larch_file_open(int dir, const char *name);
+
+/* The same for a sub-folder of the device's, which may not be a link. */
+int	larch_file_folder(int dir, const char *name);
 
 /* Closes a descriptor unless it is -1, and leaves errno alone. */
 void	larch_file_close(int fd);

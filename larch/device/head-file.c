@@ -13,8 +13,6 @@
 #include "larch/device/file.h"
 #include "larch/device/head-file.h"
 
-#define HEAD_FILE	"larch.head"
-
 static const char magic[16] = "larch-head-v1";
 
 struct contents {
@@ -36,7 +34,7 @@ void
 larch_head_load(int dir, const u_char device[LARCH_ID_LEN],
     struct larch_head *head)
 {
-	int fd = openat(dir, HEAD_FILE, O_RDONLY | O_CLOEXEC);
+	int fd = openat(dir, LARCH_HEAD_FILE, O_RDONLY | O_CLOEXEC);
 	struct contents c = { 0 };
 	u_char sum[sizeof(c.sum)];
 
@@ -59,7 +57,7 @@ larch_head_save(int dir, const u_char device[LARCH_ID_LEN],
 
 	larch_head_load(dir, device, &c.head);
 	if (!larch_head_keep_newer(&c.head, head) ||
-	    (fd = larch_file_open(dir, HEAD_FILE)) == -1)
+	    (fd = larch_file_open(dir, LARCH_HEAD_FILE)) == -1)
 		return;
 	memcpy(c.magic, magic, sizeof(magic));
 	memcpy(c.device, device, sizeof(c.device));

@@ -12,6 +12,8 @@
 
 #include "larch/wire/head.h"
 
+#define LARCH_HEAD_FILE	"larch.head"
+
 /* Replaces the head if the folder has a newer one for this device. */
 void	larch_head_load(int dir, const u_char device[LARCH_ID_LEN],
 	    struct larch_head *);

@@ -119,7 +119,7 @@ int
 larch_home_fill(struct larch_device *d)
 {
 	const struct larch_device_scheme *const *row;
-	const char *url = d->state.view.log.url;
+	const char *url = d->links[0].view.log.url;
 	struct sshbuf *address;
 	int r = SSH_ERR_ALLOC_FAIL;
 

@@ -32,9 +32,9 @@ load(struct larch_login *l, int lock)
 		    "another device than the one in %s (log %s). Set "
 		    "$LARCH_HOME to its device's folder, once %s, or make a "
 		    "new key with \"ssh-larch register\".", d->home,
-		    d->state.view.log.url, l->handle.home);
+		    d->links[0].view.log.url, l->handle.home);
 	/* The wait for the lock does not count against the log. */
-	d->client.deadline = larch_deadline_ms(larch_timeout());
+	d->links[0].client.deadline = larch_deadline_ms(larch_timeout());
 	return 0;
 }
 
@@ -135,11 +135,11 @@ run_scheme(struct larch_login *l, const struct larch_device_scheme *scheme,
 static int
 lock_late(struct larch_login *l)
 {
-	struct larch_tls_keys pins = l->device.state.view.pins;
+	struct larch_tls_keys pins = l->device.links[0].view.pins;
 
 	if (load(l, 1) != 0)
 		return -1;
-	l->device.state.view.pins = pins;
+	l->device.links[0].view.pins = pins;
 	return 0;
 }
 
@@ -150,8 +150,8 @@ look_for_thief(struct larch_device *d)
 	struct larch_notice saved = *d->notice;
 	struct larch_device_info info;
 
-	if (!d->client.unreachable)
-		(void)larch_sync(d, &info);
+	if (!d->links[0].client.unreachable)
+		(void)larch_sync(d->links, &info);
 	*d->notice = saved;
 }
 
@@ -167,7 +167,7 @@ sign_by(struct larch_login *l, const struct larch_device_scheme *scheme,
 	if (scheme->needs_lock && load(l, 1) != 0)
 		return -1;
 	r = run_scheme(l, scheme, sig);
-	before = d->state.view.chain;
+	before = d->links[0].view.chain;
 	if (!scheme->needs_lock) {
 		if (r == LARCH_SCHEME_EMPTY)
 			return r;
@@ -178,7 +178,8 @@ sign_by(struct larch_login *l, const struct larch_device_scheme *scheme,
 	}
 	/* Unless the chain is checked, the log could drop our record. */
 	if (r == 0 &&
-	    (r = larch_sync_record(d, &before, &l->chain, &l->record)) == 0)
+	    (r = larch_sync_record(d->links, &before, &l->chain,
+	    &l->record)) == 0)
 		larch_device_served(d);
 	/* What was sent is already on disk, so a failure here only warns. */
 	larch_device_save(d, LARCH_STATE);

@@ -23,7 +23,7 @@ allow(struct larch_papers *p, struct larch_device *d, enum larch_key_type type)
 	if (type == LARCH_KEY_ECDSA && p->footing == LARCH_FOOTING_OLD_LOG)
 		return larch_fail(d->notice, NO_PLAIN_KEY " Ask the operator "
 		    "of %s to upgrade larchd, and then run \"ssh-larch upgrade "
-		    "--owner\".", d->state.view.log.url);
+		    "--owner\".", d->links[0].view.log.url);
 	if (type == LARCH_KEY_ECDSA && p->footing != LARCH_FOOTING_FALSE &&
 	    (p->seat == NULL || !(p->seat->member.flags & LARCH_MEMBER_LIVE)))
 		return larch_fail(d->notice, NO_PLAIN_KEY " Run \"ssh-larch "
@@ -88,8 +88,8 @@ make(struct larch_new_key *k, struct larch_device *d, int firm)
 		    larch_err(r));
 	/* Dealt records are matched by the name, live ones by the entry. */
 	if ((k->entry.type == LARCH_KEY_SK &&
-	    larch_call(&d->client, &name, NULL) != 0) ||
-	    (firm && larch_call(&d->client, &entry, NULL) != 0))
+	    larch_call(&d->links[0].client, &name, NULL) != 0) ||
+	    (firm && larch_call(&d->links[0].client, &entry, NULL) != 0))
 		return -1;
 	/* This comes last, or logins would keep offering a refused entry. */
 	return larch_entries_add(d, &k->entry);

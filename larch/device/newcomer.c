@@ -37,16 +37,16 @@ was_confirmed(struct larch_device *d)
 		*d->notice = before;
 		return 0;
 	}
-	if (larch_exchange(&d->client, &req, &rep) != 0 ||
+	if (larch_exchange(&d->links[0].client, &req, &rep) != 0 ||
 	    (rep.error != LARCH_OK && rep.error != LARCH_ERR_UNAUTHORIZED &&
-	    larch_refused(&d->client, &rep) != 0))
+	    larch_refused(&d->links[0].client, &rep) != 0))
 		return larch_fail(d->notice, "An enrolment with that log was "
 		    "interrupted. To give it up, move %s away or set "
 		    "$LARCH_HOME to another folder.", d->home);
 	if (rep.error == LARCH_OK &&
 	    !(rep.device.flags & LARCH_DEVICE_ENROLLING))
 		return 1;
-	larch_client_close(&d->client);
+	larch_client_close(&d->links[0].client);
 	larch_warn(d->notice, "Starting again: any recovery code that the "
 	    "interrupted run showed is void.");
 	return 0;
@@ -71,7 +71,9 @@ make_device_key(struct larch_newcomer *n)
 	if (larch_home_seed(d, seed) != 0)
 		return -1;
 	d->loaded = 0;
-	*s = (struct larch_state){ .view.log = inv->log };
+	memset(s, 0, sizeof(*s));
+	d->links[0].view = (struct larch_log_view){ .log = inv->log };
+	d->links[0].dir = d->dir;
 	/* Each invitation gets its own key, so two logs cannot link them. */
 	larch_derive(s->key_seed, sizeof(s->key_seed), "larch-v1 device key",
 	    seed, sizeof(seed), inv->token, sizeof(inv->token));
@@ -96,22 +98,22 @@ ask_admission(struct larch_newcomer *n, struct larch_reply *rep)
 
 	memcpy(larch_token_of(&req)->token, n->invitation.token,
 	    LARCH_TOKEN_LEN);
-	r = larch_exchange(&d->client, &req, rep);
+	r = larch_exchange(&d->links[0].client, &req, rep);
 	larch_request_clear(&req);
 	if (r != 0)
 		return -1;
 	if (rep->error == LARCH_ERR_NOT_FOUND)
 		return larch_fail(d->notice, "The log at %s is too old to "
 		    "enrol this device. Ask its operator to upgrade larchd.",
-		    s->view.log.url);
+		    n->device->links[0].view.log.url);
 	if (rep->error != LARCH_OK)
-		return larch_refused(&d->client, rep);
+		return larch_refused(&d->links[0].client, rep);
 	if (memcmp(given->device, s->enrolment.device, LARCH_ID_LEN) != 0 ||
-	    larch_share_verify(&given->share, s->view.log.id,
+	    larch_share_verify(&given->share, n->device->links[0].view.log.id,
 	    s->enrolment.device) != 0)
 		return larch_fail(d->notice, "The log at %s did not prove "
 		    "that it knows its key share. It is faulty or dishonest: "
-		    "tell its operator.", s->view.log.url);
+		    "tell its operator.", n->device->links[0].view.log.url);
 	memcpy(s->share, given->share.point, sizeof(s->share));
 	return 0;
 }
@@ -123,7 +125,7 @@ take_archive_key(struct larch_newcomer *n, const struct larch_sealed_key *key)
 	struct larch_state *s = &d->state;
 	const char *fault;
 
-	n->mirror.client = &d->client;
+	n->mirror.client = &d->links[0].client;
 	if (larch_mirror_update(&n->mirror) != 0)
 		return -1;
 	if ((fault = n->mirror.fault) == NULL &&
@@ -133,8 +135,8 @@ take_archive_key(struct larch_newcomer *n, const struct larch_sealed_key *key)
 		return 0;
 	return larch_fail(d->notice, "The log at %s does not bear out this "
 	    "invitation: %s. Make a new one with \"ssh-larch invite --owner\". "
-	    "If that fails too, do not trust this log.", s->view.log.url,
-	    fault);
+	    "If that fails too, do not trust this log.",
+	    n->device->links[0].view.log.url, fault);
 }
 
 static int
@@ -177,7 +179,7 @@ found_account(struct larch_newcomer *n)
 	struct larch_document d = {
 		.type = LARCH_DOC_LIST,
 		.list = {
-			.number = 1, .log = s->view.log,
+			.number = 1, .log = n->device->links[0].view.log,
 			.count = 1, .members = &m
 		}
 	};
@@ -185,12 +187,13 @@ found_account(struct larch_newcomer *n)
 	struct larch_owner owner;
 	int r;
 
-	n->code.log = s->view.log;
+	n->code.log = n->device->links[0].view.log;
 	randombytes_buf(n->code.secret, sizeof(n->code.secret));
 	larch_owner_derive(&owner, &n->code);
 	larch_owner_wrapper(&owner, &wrapper);
 
-	memcpy(d.list.first_log, s->view.log.id, sizeof(d.list.first_log));
+	memcpy(d.list.first_log, n->device->links[0].view.log.id,
+	    sizeof(d.list.first_log));
 	memcpy(m.id, s->enrolment.device, sizeof(m.id));
 	memcpy(m.signer, m.id, sizeof(m.signer));
 	memcpy(m.share, s->share, sizeof(m.share));
@@ -236,7 +239,7 @@ larch_newcomer_confirm(struct larch_newcomer *n)
 	struct larch_request req = { .route = LARCH_CONFIRM_V2 };
 
 	larch_confirmation_of(&req)->document = n->document;
-	return larch_call(&n->device->client, &req, NULL);
+	return larch_call(&n->device->links[0].client, &req, NULL);
 }
 
 int

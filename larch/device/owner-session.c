@@ -268,7 +268,7 @@ larch_session_open(struct larch_session *s, const struct larch_recovery *code,
 	s->mirror.client = &s->client;
 	s->mirror.as_owner = 1;
 
-	if (local != NULL && memcmp(local->state.view.log.id, code->log.id,
+	if (local != NULL && memcmp(local->links[0].view.log.id, code->log.id,
 	    LARCH_HASH_LEN) != 0)
 		local = NULL;
 	/* A damaged folder must not keep the owner from revoking a device. */

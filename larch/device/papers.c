@@ -229,7 +229,7 @@ advance(struct larch_papers *p, struct larch_device *d,
     const struct larch_mirror *m)
 {
 	struct larch_follow f = {
-		.log = d->state.view.log.id, .saved = &p->ledger,
+		.log = d->links[0].view.log.id, .saved = &p->ledger,
 		.pinned = p->epoch, .shown = &m->ledger,
 		.standing = &m->standing, .fault = m->fault
 	};
@@ -299,7 +299,7 @@ larch_papers_follow(struct larch_papers *p, struct larch_device *d,
 int
 larch_papers_refresh(struct larch_papers *p, struct larch_device *d)
 {
-	struct larch_mirror m = { .client = &d->client };
+	struct larch_mirror m = { .client = &d->links[0].client };
 	struct larch_notice before = *d->notice;
 	int r, offered;
 
@@ -340,7 +340,7 @@ larch_papers_warn_rewound(const struct larch_papers *p, const char *url,
 int
 larch_papers_warn(const struct larch_papers *p, struct larch_device *d)
 {
-	const char *url = d->state.view.log.url;
+	const char *url = d->links[0].view.log.url;
 
 	if (p->footing == LARCH_FOOTING_FALSE)
 		larch_warn(d->notice, "WARNING: the log at %s gives a false "
@@ -362,7 +362,7 @@ larch_papers_warn(const struct larch_papers *p, struct larch_device *d)
 int
 larch_papers_require_firm(const struct larch_papers *p, struct larch_device *d)
 {
-	const char *url = d->state.view.log.url;
+	const char *url = d->links[0].view.log.url;
 
 	switch (p->footing) {
 	case LARCH_FOOTING_FIRM:

@@ -56,6 +56,8 @@ struct larch_device_scheme {
 	/* These read and write its own files, after the state file. */
 	int	(*load)(struct larch_device *);
 	int	(*save)(struct larch_device *);
+	/* The device is about to change its logs. Its state is saved next. */
+	void	(*leave)(struct larch_device *);
 	/* Takes in the log's status, under the lock. */
 	int	(*follow)(struct larch_device *,
 		    const struct larch_device_info *);

@@ -37,12 +37,22 @@ struct larch_state {
 	struct larch_enrolment enrolment;
 	u_char share[LARCH_POINT_LEN];	/* X */
 
-	struct larch_log_view view;
 	struct larch_supply dealt;
 };
 
-/* Return 0 or a code of larch/base/error.h. A failed "get" wipes the state. */
-int	larch_state_put(struct sshbuf *, const struct larch_state *);
-int	larch_state_get(struct sshbuf *, struct larch_state *);
+/*
+ * These return 0 or a code of larch/base/error.h. The state file also has room
+ * for one view. A failed "get" wipes the state.
+ */
+int	larch_state_put(struct sshbuf *, const struct larch_state *,
+	    const struct larch_log_view *);
+int	larch_state_get(struct sshbuf *, struct larch_state *,
+	    struct larch_log_view *);
+
+/* A view in a file of its own, with the device's id. It leaves out "log". */
+int	larch_view_put(struct sshbuf *, const u_char device[LARCH_ID_LEN],
+	    const struct larch_log_view *);
+int	larch_view_get(struct sshbuf *, u_char device[LARCH_ID_LEN],
+	    struct larch_log_view *);
 
 #endif /* LARCH_DEVICE_STATE_H */

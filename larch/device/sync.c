@@ -12,7 +12,7 @@
  * sends no more. Counts those that we did not send, unless "foreign" is NULL.
  */
 static int
-extend(struct larch_device *d, struct larch_chain *chain, uint64_t count,
+extend(struct larch_link *link, struct larch_chain *chain, uint64_t count,
     uint64_t *foreign)
 {
 	struct larch_request req = { .route = LARCH_RECORDS_V2 };
@@ -21,17 +21,17 @@ extend(struct larch_device *d, struct larch_chain *chain, uint64_t count,
 
 	while (chain->count < count && got != 0) {
 		req.page.skip = chain->count;
-		req.page.max = larch_client_fit(&d->client,
+		req.page.max = larch_client_fit(&link->client,
 		    sizeof(*rep.records), LARCH_MAX_PAGE);
-		if (larch_call_either(&d->client, &req, LARCH_RECORDS,
+		if (larch_call_either(&link->client, &req, LARCH_RECORDS,
 		    &rep) != 0)
-			return larch_fail(d->notice, "The log holds records "
-			    "that this device could not check.");
+			return larch_fail(link->client.notice, "The log holds "
+			    "records that this device could not check.");
 		got = rep.count;
 		for (i = 0; i < got && chain->count < count; i++) {
 			larch_chain_add(chain, &rep.records[i]);
 			if (foreign != NULL &&
-			    !larch_device_sent(d, &rep.records[i]))
+			    !larch_device_sent(link->device, &rep.records[i]))
 				(*foreign)++;
 		}
 		larch_reply_clear(&rep);
@@ -49,21 +49,23 @@ chain_broke(struct larch_log_view *view, const struct larch_chain *claimed)
 }
 
 int
-larch_sync(struct larch_device *d, struct larch_device_info *info)
+larch_sync(struct larch_link *link, struct larch_device_info *info)
 {
 	const struct larch_device_scheme *const *row;
-	struct larch_log_view *view = &d->state.view;
+	struct larch_device *d = link->device;
+	struct larch_log_view *view = &link->view;
 	struct larch_request req = { .route = LARCH_STATUS };
 	struct larch_reply rep;
 
-	if (larch_call(&d->client, &req, &rep) != 0)
+	if (larch_call(&link->client, &req, &rep) != 0)
 		return -1;
 	*info = rep.device;
 	LARCH_EACH_SCHEME(row, d) {
-		if ((*row)->follow != NULL && (*row)->follow(d, info) != 0)
+		if (d->nlinks == 1 && (*row)->follow != NULL &&
+		    (*row)->follow(d, info) != 0)
 			return -1;
 	}
-	if (extend(d, &view->chain, info->chain.count, &view->foreign) != 0)
+	if (extend(link, &view->chain, info->chain.count, &view->foreign) != 0)
 		return -1;
 	if (!larch_chain_equal(&view->chain, &info->chain))
 		chain_broke(view, &info->chain);
@@ -71,16 +73,16 @@ larch_sync(struct larch_device *d, struct larch_device_info *info)
 }
 
 int
-larch_sync_folder(struct larch_device *d, struct larch_device_info *info)
+larch_sync_folder(struct larch_link *link, struct larch_device_info *info)
 {
 	int r;
 
-	if ((r = larch_device_acquire(d)) == 0) {
-		r = larch_sync(d, info);
+	if ((r = larch_link_acquire(link)) == 0) {
+		r = larch_sync(link, info);
 		/* A full disk must not stop an audit, so failure only warns. */
-		larch_device_save(d, LARCH_STATE);
+		larch_link_save(link);
 	}
-	larch_device_unlock(d);
+	larch_link_release(link);
 	return r;
 }
 
@@ -89,18 +91,18 @@ larch_sync_folder(struct larch_device *d, struct larch_device_info *info)
  * foreign ones. What remains is whether our record is in that same chain.
  */
 static int
-check_overtaken(struct larch_device *d, const struct larch_chain *before,
+check_overtaken(struct larch_link *link, const struct larch_chain *before,
     const struct larch_chain *claimed, const struct larch_record *record)
 {
-	struct larch_log_view *view = &d->state.view;
+	struct larch_log_view *view = &link->view;
 	struct larch_chain chain = *before;
 	int as_claimed;
 
-	if (extend(d, &chain, claimed->count - 1, NULL) != 0)
+	if (extend(link, &chain, claimed->count - 1, NULL) != 0)
 		return -1;
 	larch_chain_add(&chain, record);
 	as_claimed = larch_chain_equal(&chain, claimed);
-	if (extend(d, &chain, view->chain.count, NULL) != 0)
+	if (extend(link, &chain, view->chain.count, NULL) != 0)
 		return -1;
 	if (!as_claimed || !larch_chain_equal(&chain, &view->chain))
 		chain_broke(view, &view->chain);
@@ -108,17 +110,17 @@ check_overtaken(struct larch_device *d, const struct larch_chain *before,
 }
 
 int
-larch_sync_record(struct larch_device *d, const struct larch_chain *before,
+larch_sync_record(struct larch_link *link, const struct larch_chain *before,
     const struct larch_chain *claimed, const struct larch_record *record)
 {
-	struct larch_log_view *view = &d->state.view;
+	struct larch_log_view *view = &link->view;
 
 	if (before->count < claimed->count &&
 	    claimed->count <= view->chain.count)
-		return check_overtaken(d, before, claimed, record);
+		return check_overtaken(link, before, claimed, record);
 	/* Usually our record is the only new one, and nothing is read. */
-	if (claimed->count != 0 && extend(d, &view->chain, claimed->count - 1,
-	    &view->foreign) != 0)
+	if (claimed->count != 0 && extend(link, &view->chain,
+	    claimed->count - 1, &view->foreign) != 0)
 		return -1;
 	larch_chain_add(&view->chain, record);
 	if (!larch_chain_equal(&view->chain, claimed))

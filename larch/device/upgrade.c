@@ -135,7 +135,7 @@ vouch(struct larch_upgrade *u, struct larch_device *d)
 		    &u->entries[v->count]);
 		larch_key_entry_vouch(v->hash[v->count], u->archive.device,
 		    &req.entry);
-		r = larch_call(&d->client, &req, NULL);
+		r = larch_call(&d->links[0].client, &req, NULL);
 	}
 	if (r == 0)
 		r = larch_session_state(u->session, &statement);

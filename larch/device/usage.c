@@ -3,8 +3,13 @@
 
 #include "includes.h"
 
+#include <pthread.h>
+
 #include "larch/record/chain.h"
 #include "larch/device/usage.h"
+
+/* The threads of a device's links share its copy of the journal. */
+static pthread_mutex_t journal_lock = PTHREAD_MUTEX_INITIALIZER;
 
 uint32_t
 larch_device_left(const struct larch_device *d)
@@ -47,11 +52,15 @@ larch_device_sent(struct larch_device *d, const struct larch_record *record)
 {
 	const struct larch_device_scheme *const *row;
 	u_char digest[LARCH_HASH_LEN];
+	int held;
 
 	LARCH_EACH_SCHEME(row, d) {
 		if ((*row)->sent != NULL && (*row)->sent(d, record))
 			return 1;
 	}
 	larch_record_digest(record, digest);
-	return larch_journal_holds(&d->journal, d->dir, digest);
+	pthread_mutex_lock(&journal_lock);
+	held = larch_journal_holds(&d->journal, d->dir, digest);
+	pthread_mutex_unlock(&journal_lock);
+	return held;
 }

@@ -4,16 +4,10 @@
 #ifndef LARCH_OWNER_CODE_H
 #define LARCH_OWNER_CODE_H
 
-#include "larch/base/larch.h"
+#include "larch/owner/logs.h"
 
 #define LARCH_SECRET_LEN	20
 #define LARCH_MAX_CODE		4096	/* characters, as typed */
-
-/* Where a log is, and which log it must be. */
-struct larch_log {
-	char url[LARCH_MAX_URL + 1];
-	u_char id[LARCH_HASH_LEN];
-};
 
 enum larch_inviter {
 	LARCH_INVITER_OPERATOR,		/* to found an account */
@@ -35,9 +29,6 @@ struct larch_recovery {
 	struct larch_log log;
 	u_char secret[LARCH_SECRET_LEN];
 };
-
-/* Is it https://HOST[:PORT][/PATH], with no trailing slash? */
-int	larch_url_valid(const char *);
 
 /* What the log stores in place of the token. */
 void	larch_token_hash(const u_char token[LARCH_TOKEN_LEN],

@@ -28,13 +28,14 @@ run_state(struct sshbuf *in)
 {
 	struct sshbuf *original = fuzz_copy(in);
 	struct sshbuf *again = fuzz_buffer();
+	struct larch_log_view view;
 	struct larch_state state;
 	uint32_t index;
 	int r;
 
-	if ((r = larch_state_get(in, &state)) != 0)
+	if ((r = larch_state_get(in, &state, &view)) != 0)
 		return r;
-	OK(larch_state_put(again, &state));
+	OK(larch_state_put(again, &state, &view));
 	REQUIRE(fuzz_equal(again, original));
 	if (larch_supply_peek(&state.dealt, &index) != NULL)
 		REQUIRE(index >= state.dealt.next &&
@@ -47,15 +48,15 @@ run_state(struct sshbuf *in)
 void
 seed_state(void)
 {
+	struct larch_log_view view = { .log = LOG, .pins.count = 1 };
 	struct larch_state state = {
-		.view = { .log = LOG, .pins.count = 1 },
 		.dealt = { .next = 3, .nbatches = 2, .batches = {
 		    { .count = 50, .approved = 1 },
 		    { .first = 50, .count = 50 } } }
 	};
 	struct sshbuf *b = fuzz_buffer();
 
-	OK(larch_state_put(b, &state));
+	OK(larch_state_put(b, &state, &view));
 	fuzz_seed(b);
 }
 

@@ -126,7 +126,7 @@ add_name(struct cli *cli)
 	    d->state.enrolment.device));
 	OK(larch_name_seal(&archive, &req.name,
 	    &FUZZ_APPLICATION[strlen(LARCH_APPLICATION_PREFIX)]));
-	return larch_call(&d->client, &req, NULL);
+	return larch_call(&d->links[0].client, &req, NULL);
 }
 
 static int

@@ -51,6 +51,13 @@ usable(const struct larch_supply *s, const struct larch_held_batch *batch)
 	return s->next > batch->first ? end_of(batch) - s->next : batch->count;
 }
 
+void
+larch_supply_erase(struct larch_supply *s)
+{
+	explicit_bzero(s->batches, sizeof(s->batches));
+	s->nbatches = 0;
+}
+
 uint32_t
 larch_supply_left(const struct larch_supply *s)
 {

@@ -40,6 +40,9 @@ struct larch_supply {
 /* Writes or reads all but "known", which has a file of its own. */
 void	larch_supply_fields(struct larch_codec *, struct larch_supply *);
 
+/* Wipes every batch. "next" stays, as no index may be used again. */
+void	larch_supply_erase(struct larch_supply *);
+
 /* Counts the presignatures that are approved and not spent. */
 uint32_t larch_supply_left(const struct larch_supply *);
 

@@ -300,8 +300,8 @@ deal_known(struct larch_held_batch *supply)
 	    (struct larch_chunk){ supply->first, 1, &presig };
 	REQUIRE(larch_deal(larch_chunk_of(&chunk), larch_batch_of(&batch)->seed,
 	    supply->seed) == 0);
-	REQUIRE(larch_call(&t->device.client, &batch, NULL) == 0);
-	REQUIRE(larch_call(&t->device.client, &chunk, NULL) == 0);
+	REQUIRE(larch_call(&t->device.links[0].client, &batch, NULL) == 0);
+	REQUIRE(larch_call(&t->device.links[0].client, &chunk, NULL) == 0);
 	larch_ecdsa_answer(&answer, &sign, t->y, larch_batch_of(&batch)->seed,
 	    &presig);
 	scalar_load(&r, answer.r);
@@ -336,7 +336,7 @@ own_presignature(void)
 	t->batch = &supply;
 	t->index = supply.first;
 	larch_confirmation_of(&confirm)->document = sshbuf_from("any", 3);
-	REQUIRE(larch_call(&t->device.client, &confirm, NULL) == 0);
+	REQUIRE(larch_call(&t->device.links[0].client, &confirm, NULL) == 0);
 	larch_request_clear(&confirm);
 	make_request(t, &req);
 	refused("the thief's own presignature", &req,

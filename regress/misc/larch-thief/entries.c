@@ -58,7 +58,7 @@ send_entry(const struct larch_key_entry *entry)
 	struct larch_request req = { .route = LARCH_ENTRY };
 
 	larch_key_entry_seal(&req.entry, &archive, entry);
-	check(larch_call(&device.client, &req, NULL));
+	check(larch_call(&device.links[0].client, &req, NULL));
 }
 
 /* Leaves the log every entry that might give the key this name. */

@@ -22,12 +22,12 @@ steal_live(const char *home, const char *url)
 	u_char archive[LARCH_POINT_LEN];
 
 	t->thief = steal_state(home, url);
-	t->client = &t->thief->device.client;
+	t->client = &t->thief->device.links[0].client;
 	state = &t->thief->device.state;
-	live_device_pair(&t->pair, &t->thief->device);
+	live_link_pair(&t->pair, t->thief->device.links);
 	REQUIRE(larch_archive_point(archive, state->archive_key) == 0);
 	live_signer_init(&t->signer, &t->pair, archive, state->share);
-	REQUIRE(live_public_load(&t->public, &t->thief->device) == 0);
+	REQUIRE(live_public_load(&t->public, t->thief->device.links) == 0);
 	live_tables_make(&t->tables, &t->public);
 	return t;
 }

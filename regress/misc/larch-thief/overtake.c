@@ -43,7 +43,7 @@ begin(struct larch_login *l)
 	if (larch_device_sending(&l->device,
 	    &larch_sign_of(&w->req)->record) != 0)
 		return -1;
-	return larch_call(&l->device.client, &w->req, &w->rep);
+	return larch_call(&l->device.links[0].client, &w->req, &w->rep);
 }
 
 /* The next login runs from start to end before this one has finished. */

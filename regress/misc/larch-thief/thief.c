@@ -28,7 +28,7 @@ status(struct thief *t)
 	struct larch_request req = { .route = LARCH_STATUS };
 	struct larch_reply rep;
 
-	if (larch_call(&t->device.client, &req, &rep) != 0)
+	if (larch_call(&t->device.links[0].client, &req, &rep) != 0)
 		fatal("%s", t->notice.text);
 	return rep.device;
 }
@@ -43,7 +43,8 @@ steal_state(const char *home, const char *url)
 	    larch_device_load(&t->device, LARCH_STATE) != 0)
 		fatal("%s", t->notice.text);
 	if (url != NULL)
-		strlcpy(t->device.state.view.log.url, url, LARCH_MAX_URL + 1);
+		strlcpy(t->device.links[0].view.log.url, url, LARCH_MAX_URL +
+		    1);
 	randombytes_buf(t->y, sizeof(t->y));
 	REQUIRE(larch_ecdsa_public(t->public, t->device.state.share,
 	    t->y) == 0);
@@ -79,7 +80,7 @@ int
 submit(struct thief *t, const struct larch_request *req,
     struct larch_answer *answer)
 {
-	struct larch_client *client = &t->device.client;
+	struct larch_client *client = &t->device.links[0].client;
 	struct larch_reply rep;
 	int r;
 

@@ -74,10 +74,10 @@ test_folder(void)
 
 	TEST_START("fixture: the device's folder");
 	ASSERT_INT_EQ(larch_device_load(&device, LARCH_STATE), 0);
-	ASSERT_STRING_EQ(s->view.log.url, URL);
+	ASSERT_STRING_EQ(device.links[0].view.log.url, URL);
 	ASSERT_U32_EQ(larch_supply_left(&s->dealt), 97);
 	ASSERT_U32_EQ(larch_supply_pending(&s->dealt)->count, 7);
-	ASSERT_U64_EQ(s->view.chain.count, 3);
+	ASSERT_U64_EQ(device.links[0].view.chain.count, 3);
 	larch_keylist_load(&device, &keys);
 	ASSERT_U32_EQ(keys.count, 1);
 	ASSERT_STRING_EQ(keys.entries[0].name, "prod");
@@ -135,7 +135,7 @@ test_codes(void)
 	ASSERT_INT_EQ(larch_recovery_parse(text = load_text("recovery-code"),
 	    &code), 0);
 	free(text);
-	ASSERT_SAME(code.log, device.state.view.log);
+	ASSERT_SAME(code.log, device.links[0].view.log);
 	ASSERT_INT_EQ(larch_invitation_parse(text = load_text("invitation"),
 	    &inv), 0);
 	free(text);

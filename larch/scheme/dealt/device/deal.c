@@ -61,7 +61,7 @@ announce(struct dealing *g, uint32_t first)
 	g->held.first = g->batch.first = first;
 	larch_batch_digest_start(g->held.digest, &g->batch);
 	*larch_batch_of(&req) = g->batch;
-	r = larch_call(&g->device->client, &req, NULL);
+	r = larch_call(&g->device->links[0].client, &req, NULL);
 	larch_request_clear(&req);
 	return r;
 }
@@ -86,7 +86,7 @@ send_chunk(struct dealing *g)
 	struct larch_request req = { .route = LARCH_CHUNK };
 
 	*larch_chunk_of(&req) = g->chunk;
-	if (larch_call(&g->device->client, &req, NULL) != 0)
+	if (larch_call(&g->device->links[0].client, &req, NULL) != 0)
 		return -1;
 	g->sent += g->chunk.count;
 	g->progress(g->sent, g->batch.count);
@@ -100,7 +100,7 @@ upload(struct dealing *g, uint32_t total)
 	uint32_t count;
 
 	while (g->sent < total) {
-		count = larch_client_fit(&g->device->client,
+		count = larch_client_fit(&g->device->links[0].client,
 		    sizeof(*g->presigs), LARCH_MAX_CHUNK);
 		if (count > total - g->sent)
 			count = total - g->sent;
@@ -174,7 +174,8 @@ start_refill(struct dealing *g, int *refill_lock)
 
 	if (larch_device_acquire(d) != 0 ||
 	    exclude_other_refills(d, refill_lock) != 0 ||
-	    larch_sync(d, &info) != 0 || larch_device_save(d, LARCH_STATE) != 0)
+	    larch_sync(d->links, &info) != 0 || larch_device_save(d,
+	    LARCH_STATE) != 0)
 		return -1;
 	larch_warn_alarms(d, d->notice);
 	if (make_room(d, &first) != 0 ||

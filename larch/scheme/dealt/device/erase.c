@@ -12,17 +12,15 @@ static int
 erase(struct larch_device *d)
 {
 	struct larch_request req = { .route = LARCH_DEALT_ERASE };
-	struct larch_supply *supply = &d->state.dealt;
 	struct larch_device_info info;
 
 	/* Erasing would hide a thief's batch, so raise any alarm first. */
-	if (larch_sync(d, &info) != 0 ||
+	if (larch_sync(d->links, &info) != 0 ||
 	    larch_device_save(d, LARCH_STATE) != 0 ||
-	    larch_call(&d->client, &req, NULL) != 0)
+	    larch_call(&d->links[0].client, &req, NULL) != 0)
 		return -1;
 	/* The seeds go, whatever the log says that it has done. */
-	explicit_bzero(supply->batches, sizeof(supply->batches));
-	supply->nbatches = 0;
+	larch_supply_erase(&d->state.dealt);
 	return larch_device_save(d, LARCH_STATE);
 }
 

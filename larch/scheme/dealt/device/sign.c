@@ -120,7 +120,7 @@ dealt_follow(struct larch_device *d, const struct larch_device_info *info)
 	int r = 0;
 
 	if (larch_supply_follow(&after, info))
-		d->state.view.alarms |= LARCH_ALARM_BATCH;
+		d->links[0].view.alarms |= LARCH_ALARM_BATCH;
 	if (after.next > supply->next &&
 	    (r = larch_spent_skip(d->spent, after.next)) != 0)
 		r = larch_device_unwritable(d, r);
@@ -141,7 +141,7 @@ static void
 dealt_warn(struct larch_device *d)
 {
 	const struct larch_supply *supply = &d->state.dealt;
-	const char *url = d->state.view.log.url;
+	const char *url = d->links[0].view.log.url;
 	uint32_t left = larch_supply_left(supply);
 	const char *cure = larch_supply_pending(supply) != NULL ?
 	    "A new batch waits for \"ssh-larch approve --owner\"." :
@@ -188,9 +188,9 @@ catch_up(struct larch_device *d)
 {
 	struct larch_device_info info;
 
-	if (larch_sync(d, &info) != 0)
+	if (larch_sync(d->links, &info) != 0)
 		return -1;
-	return larch_refused_by_status(&d->client, &info);
+	return larch_refused_by_status(&d->links[0].client, &info);
 }
 
 /* Sends the next index, and returns as "begin". Refusals stay in the reply. */
@@ -216,10 +216,10 @@ ask(struct larch_login *l)
 	    d->state.archive_key, l->application, l->message, l->len)) != 0)
 		return larch_fail(d->notice, "Cannot make the proof: %s.",
 		    larch_err(r));
-	d->client.before_send = spend;
-	d->client.arg = l;
-	r = larch_exchange(&d->client, &w->req, &w->rep);
-	d->client.before_send = NULL;
+	d->links[0].client.before_send = spend;
+	d->links[0].client.arg = l;
+	r = larch_exchange(&d->links[0].client, &w->req, &w->rep);
+	d->links[0].client.before_send = NULL;
 	return r;
 }
 
@@ -238,7 +238,7 @@ dealt_begin(struct larch_login *l)
 	    larch_device_left(&l->device) == LARCH_UNLIMITED)
 		return LARCH_SCHEME_EMPTY;
 	return w->rep.error == LARCH_OK ? 0 :
-	    larch_refused(&l->device.client, &w->rep);
+	    larch_refused(&l->device.links[0].client, &w->rep);
 }
 
 static int
@@ -256,7 +256,7 @@ dealt_finish(struct larch_login *l, struct larch_signature *sig)
 		larch_warn(d->notice, "The log at %s answered with a share "
 		    "that gives no valid signature, so none was released. It "
 		    "is faulty or dishonest: tell its operator, and run "
-		    "\"ssh-larch audit\".", d->state.view.log.url);
+		    "\"ssh-larch audit\".", d->links[0].view.log.url);
 		/* An older log does not say which batch was approved. */
 		if (w->batch.first != 0)
 			larch_warn(d->notice, "Or someone else holds this "
@@ -278,6 +278,13 @@ dealt_clear(struct larch_login *l)
 	larch_request_clear(&((struct work *)l->work)->req);
 }
 
+/* Batches are for one log, which erases its halves when it gives up x. */
+static void
+dealt_leave(struct larch_device *d)
+{
+	larch_supply_erase(&d->state.dealt);
+}
+
 const struct larch_device_scheme larch_dealt_device = {
 	.needs_lock = 1,
 	.work_size = sizeof(struct work),
@@ -291,6 +298,7 @@ const struct larch_device_scheme larch_dealt_device = {
 	.file = LARCH_SPENT,
 	.load = dealt_load,
 	.save = dealt_save,
+	.leave = dealt_leave,
 	.follow = dealt_follow,
 	.sent = dealt_sent,
 	.warn = dealt_warn

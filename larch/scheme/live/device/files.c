@@ -21,14 +21,15 @@
 #define TABLES_VERSION	1
 
 void
-live_device_pair(struct live_pair *pair, const struct larch_device *d)
+live_link_pair(struct live_pair *pair, const struct larch_link *link)
 {
-	memcpy(pair->log, d->state.view.log.id, sizeof(pair->log));
-	memcpy(pair->device, d->state.enrolment.device, sizeof(pair->device));
+	memcpy(pair->log, link->view.log.id, sizeof(pair->log));
+	memcpy(pair->device, link->device->state.enrolment.device,
+	    sizeof(pair->device));
 }
 
 static int
-fields(struct larch_codec *c, const struct larch_device *d, const char *magic,
+fields(struct larch_codec *c, const struct larch_link *link, const char *magic,
     void *body, size_t len)
 {
 	struct {
@@ -36,8 +37,8 @@ fields(struct larch_codec *c, const struct larch_device *d, const char *magic,
 		u_char share[LARCH_POINT_LEN];
 	} ours, found;
 
-	live_device_pair(&ours.pair, d);
-	memcpy(ours.share, d->state.share, sizeof(ours.share));
+	live_link_pair(&ours.pair, link);
+	memcpy(ours.share, link->device->state.share, sizeof(ours.share));
 	found = ours;
 	larch_codec_header(c, magic, 1);
 	larch_codec_fixed(c, found);
@@ -47,53 +48,65 @@ fields(struct larch_codec *c, const struct larch_device *d, const char *magic,
 }
 
 static int
-load(const struct larch_device *d, const char *file, const char *magic,
+load(const struct larch_link *link, const char *file, const char *magic,
     void *body, size_t len)
 {
 	struct larch_codec c = LARCH_CODEC_READ(sshbuf_new());
 	int r = SSH_ERR_ALLOC_FAIL;
 
-	if (c.buf != NULL && (r = larch_file_read(d->dir, file, c.buf)) == 0)
-		r = fields(&c, d, magic, body, len);
+	if (c.buf != NULL && (r = larch_file_read(link->dir, file, c.buf)) == 0)
+		r = fields(&c, link, magic, body, len);
 	sshbuf_free(c.buf);
 	return r;
 }
 
 static int
-save(const struct larch_device *d, const char *file, const char *magic,
+save(const struct larch_link *link, const char *file, const char *magic,
     const void *body, size_t len)
 {
 	struct larch_codec c = LARCH_CODEC_WRITE(sshbuf_new());
 	int r = SSH_ERR_ALLOC_FAIL;
 
-	if (c.buf != NULL && (r = fields(&c, d, magic, (void *)body, len)) == 0)
-		r = larch_file_write_via(d->dir, file, TEMPORARY, c.buf);
+	if (c.buf != NULL && (r = fields(&c, link, magic, (void *)body,
+	    len)) == 0)
+		r = larch_file_write_via(link->dir, file, TEMPORARY, c.buf);
 	sshbuf_free(c.buf);
 	return r;
 }
 
 int
-live_public_load(struct live_public *public, const struct larch_device *d)
+live_public_load(struct live_public *public, const struct larch_link *link)
 {
-	return load(d, LIVE_PUBLIC_FILE, "larch-live", public, sizeof(*public));
+	return load(link, LIVE_PUBLIC_FILE, "larch-live", public,
+	    sizeof(*public));
 }
 
 int
-live_public_save(const struct live_public *public, const struct larch_device *d)
+live_public_save(const struct live_public *public,
+    const struct larch_link *link)
 {
-	return save(d, LIVE_PUBLIC_FILE, "larch-live", public, sizeof(*public));
+	return save(link, LIVE_PUBLIC_FILE, "larch-live", public,
+	    sizeof(*public));
 }
 
 int
-live_ask_load(struct live_ask *ask, const struct larch_device *d)
+live_ask_load(struct live_ask *ask, const struct larch_link *link)
 {
-	return load(d, LIVE_ASK_FILE, "larch-ask", ask, sizeof(*ask));
+	return load(link, LIVE_ASK_FILE, "larch-ask", ask, sizeof(*ask));
 }
 
 int
-live_ask_save(const struct live_ask *ask, const struct larch_device *d)
+live_ask_save(const struct live_ask *ask, const struct larch_link *link)
 {
-	return save(d, LIVE_ASK_FILE, "larch-ask", ask, sizeof(*ask));
+	return save(link, LIVE_ASK_FILE, "larch-ask", ask, sizeof(*ask));
+}
+
+void
+live_files_remove(int dir)
+{
+	(void)unlinkat(dir, LIVE_PUBLIC_FILE, 0);
+	(void)unlinkat(dir, LIVE_ASK_FILE, 0);
+	(void)unlinkat(dir, LIVE_TABLES_FILE, 0);
 }
 
 /*

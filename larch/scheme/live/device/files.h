@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: ISC */
 /*
- * What the live scheme keeps in the device's folder. None of it is secret, and
+ * What the live scheme keeps in a link's folder. None of it is secret, and
  * a login can make all of it again.
  *
  * Each file is tied to the log, the device and its X, so one that an earlier
@@ -19,14 +19,16 @@
 #define LIVE_TABLES_FILE	"larch.tables"
 #define LIVE_PAIRING_LOCK	"larch.pairing"
 
-void	live_device_pair(struct live_pair *, const struct larch_device *);
+void	live_link_pair(struct live_pair *, const struct larch_link *);
 
 /* These return 0 or a code of larch/base/error.h. */
-int	live_public_load(struct live_public *, const struct larch_device *);
+int	live_public_load(struct live_public *, const struct larch_link *);
 int	live_public_save(const struct live_public *,
-	    const struct larch_device *);
-int	live_ask_load(struct live_ask *, const struct larch_device *);
-int	live_ask_save(const struct live_ask *, const struct larch_device *);
+	    const struct larch_link *);
+int	live_ask_load(struct live_ask *, const struct larch_link *);
+int	live_ask_save(const struct live_ask *, const struct larch_link *);
+
+void	live_files_remove(int dir);
 
 /*
  * Returns 1 if the cache held the tables of these parameters, whole and for

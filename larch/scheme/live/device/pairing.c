@@ -24,7 +24,7 @@
 enum step { ASKING, WAITING, CHECKING, SAVING, STEPS };
 
 struct pairing {
-	struct larch_device *device;
+	struct larch_link *link;
 	larch_live_progress *progress;
 	struct live_pair pair;
 	struct live_ask ask;
@@ -32,6 +32,12 @@ struct pairing {
 	struct live_public public;
 	struct live_tables tables;
 };
+
+static int
+unwritable(struct larch_link *link, int r)
+{
+	return larch_folder_unwritable(link->device, link->client.notice, r);
+}
 
 static void
 begin_step(const struct pairing *p, enum step step)
@@ -51,31 +57,31 @@ begin_step(const struct pairing *p, enum step step)
 static int
 make_ask(struct pairing *p)
 {
-	struct larch_device *d = p->device;
+	struct larch_link *link = p->link;
 	int r;
 
-	if (live_ask_load(&p->ask, d) == 0)
+	if (live_ask_load(&p->ask, link) == 0)
 		return 0;
 	if (live_ask_make(&p->ask, &p->pair) != 0)
-		return larch_fail(d->notice, "OpenSSL could not make the "
-		    "primes for live signing.");
-	if ((r = live_ask_save(&p->ask, d)) != 0)
-		return larch_device_unwritable(d, r);
+		return larch_fail(link->client.notice,
+		    "OpenSSL could not make the primes for live signing.");
+	if ((r = live_ask_save(&p->ask, link)) != 0)
+		return unwritable(link, r);
 	return 0;
 }
 
 static int
 refused(struct pairing *p)
 {
-	struct larch_device *d = p->device;
+	struct larch_link *link = p->link;
 
 	if (p->rep.error == LARCH_ERR_RATE)
-		return larch_fail(d->notice, "The log at %s limits how often a "
-		    "device may set up live signing. Try again later. If this "
-		    "device has not done so lately, someone else may be using "
-		    "its state: run \"ssh-larch audit --owner\".",
-		    d->state.view.log.url);
-	return larch_refused(&d->client, &p->rep);
+		return larch_fail(link->client.notice, "The log at %s limits "
+		    "how often a device may set up live signing. Try again "
+		    "later. If this device has not done so lately, someone "
+		    "else may be using its state: run \"ssh-larch audit "
+		    "--owner\".", link->view.log.url);
+	return larch_refused(&link->client, &p->rep);
 }
 
 /* Sends the ask. A refusal is left in the reply. */
@@ -85,7 +91,7 @@ send_ask(struct pairing *p)
 	struct larch_request req = { .route = LARCH_LIVE_ASK };
 
 	larch_live_ask_of(&req)->ask = &p->ask;
-	return larch_exchange(&p->device->client, &req, &p->rep);
+	return larch_exchange(&p->link->client, &req, &p->rep);
 }
 
 /* Leaves the offer, or a refusal, in the reply. */
@@ -93,12 +99,12 @@ static int
 await_offer(struct pairing *p, int64_t deadline)
 {
 	struct larch_request req = { .route = LARCH_LIVE_OFFER };
-	struct larch_device *d = p->device;
+	struct larch_link *link = p->link;
 	int pause = FIRST_POLL_MS;
 
 	live_ask_hash(larch_live_setup_of(&req)->hash, &p->ask);
 	while (larch_now_ms() < deadline) {
-		if (larch_exchange(&d->client, &req, &p->rep) != 0)
+		if (larch_exchange(&link->client, &req, &p->rep) != 0)
 			return -1;
 		if (p->rep.error != LARCH_OK ||
 		    larch_live_offer_of(&p->rep)->offer != NULL)
@@ -107,9 +113,10 @@ await_offer(struct pairing *p, int64_t deadline)
 		if (pause < MAX_POLL_MS)
 			pause += pause / 8;
 	}
-	return larch_fail(d->notice, "The log at %s did not make this device's "
-	    "key for live signing within %d seconds. Try again, or ask its "
-	    "operator.", d->state.view.log.url, PATIENCE * larch_timeout());
+	return larch_fail(link->client.notice, "The log at %s did not make "
+	    "this device's key for live signing within %d seconds. Try again, "
+	    "or ask its operator.", link->view.log.url,
+	    PATIENCE * larch_timeout());
 }
 
 static int
@@ -129,11 +136,11 @@ fetch_offer(struct pairing *p)
 static int
 run(struct pairing *p)
 {
-	struct larch_device *d = p->device;
+	struct larch_link *link = p->link;
 	const char *fault;
 	int r;
 
-	live_device_pair(&p->pair, d);
+	live_link_pair(&p->pair, link);
 	begin_step(p, ASKING);
 	if (make_ask(p) != 0)
 		return -1;
@@ -144,30 +151,30 @@ run(struct pairing *p)
 	if ((fault = live_offer_fault(&p->public,
 	    larch_live_offer_of(&p->rep)->offer, &p->pair, &p->ask)) != NULL) {
 		/* This ask would only bring the same offer again. */
-		(void)unlinkat(d->dir, LIVE_ASK_FILE, 0);
-		return larch_fail(d->notice, "The log at %s offered a key for "
-		    "live signing that this device refuses: %s. It is faulty "
-		    "or dishonest: tell its operator.", d->state.view.log.url,
-		    fault);
+		(void)unlinkat(link->dir, LIVE_ASK_FILE, 0);
+		return larch_fail(link->client.notice, "The log at %s offered "
+		    "a key for live signing that this device refuses: %s. It "
+		    "is faulty or dishonest: tell its operator.",
+		    link->view.log.url, fault);
 	}
 	begin_step(p, SAVING);
 	live_tables_make(&p->tables, &p->public);
-	live_tables_save(&p->tables, &p->public, d->dir);
-	if ((r = live_public_save(&p->public, d)) != 0)
-		return larch_device_unwritable(d, r);
-	(void)unlinkat(d->dir, LIVE_ASK_FILE, 0);
+	live_tables_save(&p->tables, &p->public, link->dir);
+	if ((r = live_public_save(&p->public, link)) != 0)
+		return unwritable(link, r);
+	(void)unlinkat(link->dir, LIVE_ASK_FILE, 0);
 	return 0;
 }
 
 static int
-set_up(struct larch_device *d, larch_live_progress *progress)
+set_up(struct larch_link *link, larch_live_progress *progress)
 {
 	struct pairing *p;
 	int r;
 
 	if ((p = calloc(1, sizeof(*p))) == NULL)
-		return larch_fail(d->notice, "Out of memory.");
-	p->device = d;
+		return larch_fail(link->client.notice, "Out of memory.");
+	p->link = link;
 	p->progress = progress;
 	r = run(p);
 	larch_reply_clear(&p->rep);
@@ -180,11 +187,11 @@ set_up(struct larch_device *d, larch_live_progress *progress)
  * other. Returns a descriptor that holds the lock, or -1 with a notice.
  */
 static int
-take_turn(struct larch_device *d)
+take_turn(struct larch_link *link)
 {
 	int seconds = 2 * PATIENCE * larch_timeout();
 	int64_t deadline = larch_deadline_ms(seconds);
-	int fd = larch_file_open(d->dir, LIVE_PAIRING_LOCK);
+	int fd = larch_file_open(link->dir, LIVE_PAIRING_LOCK);
 
 	while (fd != -1 && flock(fd, LOCK_EX | LOCK_NB) == -1) {
 		if (errno != EWOULDBLOCK) {
@@ -192,46 +199,47 @@ take_turn(struct larch_device *d)
 			fd = -1;
 		} else if (larch_now_ms() >= deadline) {
 			close(fd);
-			return larch_fail(d->notice, "Another process has been "
-			    "setting up live signing in %s for %d seconds. "
-			    "End it, and try again.", d->home, seconds);
+			return larch_fail(link->client.notice, "Another "
+			    "process has been setting up live signing in %s "
+			    "for %d seconds. End it, and try again.",
+			    link->device->home, seconds);
 		} else
 			larch_sleep_ms(FIRST_POLL_MS);
 	}
-	return fd != -1 ? fd : larch_device_unwritable(d, SSH_ERR_SYSTEM_ERROR);
+	return fd != -1 ? fd : unwritable(link, SSH_ERR_SYSTEM_ERROR);
 }
 
 int
-larch_live_set_up(struct larch_device *d, larch_live_progress *progress)
+larch_live_set_up(struct larch_link *link, larch_live_progress *progress)
 {
 	int r, lock;
 
-	if ((lock = take_turn(d)) == -1)
+	if ((lock = take_turn(link)) == -1)
 		return -1;
-	r = set_up(d, progress);
+	r = set_up(link, progress);
 	close(lock);
 	return r;
 }
 
 int
-larch_live_set_up_again(struct larch_device *d, const u_char *stale)
+larch_live_set_up_again(struct larch_link *link, const u_char *stale)
 {
 	struct live_public now;
 	int r = 0, lock;
 
-	if ((lock = take_turn(d)) == -1)
+	if ((lock = take_turn(link)) == -1)
 		return -1;
-	if (live_public_load(&now, d) != 0 || (stale != NULL &&
+	if (live_public_load(&now, link) != 0 || (stale != NULL &&
 	    memcmp(now.context, stale, sizeof(now.context)) == 0))
-		r = set_up(d, NULL);
+		r = set_up(link, NULL);
 	close(lock);
 	return r;
 }
 
 int
-larch_live_is_set_up(const struct larch_device *d)
+larch_live_is_set_up(const struct larch_link *link)
 {
 	struct live_public public;
 
-	return live_public_load(&public, d) == 0;
+	return live_public_load(&public, link) == 0;
 }

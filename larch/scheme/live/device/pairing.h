@@ -20,16 +20,16 @@ typedef void larch_live_progress(uint32_t step, uint32_t steps,
  * open, and the device must have its key, id and X, but it may be enrolling.
  * The folder's lock is not needed, and may be held. The callback may be NULL.
  */
-int	larch_live_set_up(struct larch_device *, larch_live_progress *);
+int	larch_live_set_up(struct larch_link *, larch_live_progress *);
 
 /*
  * The same, for a login whose set-up is unusable. "stale" is the context that
  * the log did not know, or NULL if the folder had none. Nothing is done if
  * another process has made a new set-up in the meantime.
  */
-int	larch_live_set_up_again(struct larch_device *, const u_char *stale);
+int	larch_live_set_up_again(struct larch_link *, const u_char *stale);
 
 /* Returns 1 if the folder holds a set-up for this device's id and X, else 0. */
-int	larch_live_is_set_up(const struct larch_device *);
+int	larch_live_is_set_up(const struct larch_link *);
 
 #endif /* LARCH_SCHEME_LIVE_DEVICE_PAIRING_H */

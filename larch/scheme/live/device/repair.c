@@ -14,7 +14,7 @@
 static int
 resume_login(struct larch_device *d, int r)
 {
-	d->client.deadline = larch_deadline_ms(larch_timeout());
+	d->links[0].client.deadline = larch_deadline_ms(larch_timeout());
 	return r;
 }
 
@@ -33,7 +33,7 @@ offer_documents(struct larch_device *d)
 int
 live_repair_documents(struct larch_device *d)
 {
-	d->client.deadline = 0;
+	d->links[0].client.deadline = 0;
 	return resume_login(d, offer_documents(d));
 }
 
@@ -42,9 +42,9 @@ live_repair_set_up(struct larch_device *d, const u_char *stale)
 {
 	int r;
 
-	d->client.deadline = 0;
+	d->links[0].client.deadline = 0;
 	if ((r = offer_documents(d)) == 0)
-		r = larch_live_set_up_again(d, stale);
+		r = larch_live_set_up_again(d->links, stale);
 	return resume_login(d, r);
 }
 
@@ -73,7 +73,7 @@ send_again(struct larch_device *d)
 {
 	if (larch_entries_send(d) == 0)
 		return 0;
-	if (d->client.unreachable)
+	if (d->links[0].client.unreachable)
 		return -1;
 	larch_warn(d->notice, "Until the log has the names of all this "
 	    "device's keys, the audit may show a login without its name.");
@@ -93,6 +93,6 @@ live_repair_entries(struct larch_device *d,
 	free(entries.kept);
 	if (kept && held >= entries.count)
 		return 0;
-	d->client.deadline = 0;
+	d->links[0].client.deadline = 0;
 	return resume_login(d, kept ? send_again(d) : fetch_back(d, public));
 }

@@ -52,7 +52,7 @@ public_key(u_char key[LARCH_POINT_LEN], const struct larch_login *l)
 static uint32_t
 live_left(const struct larch_device *d)
 {
-	return larch_live_is_set_up(d) ? LARCH_UNLIMITED : 0;
+	return larch_live_is_set_up(d->links) ? LARCH_UNLIMITED : 0;
 }
 
 static int
@@ -102,7 +102,7 @@ set_up_again(struct larch_device *d, struct work *w, const u_char *stale)
 
 	if (live_repair_set_up(d, stale) != 0)
 		return -1;
-	if ((r = live_public_load(&w->public, d)) != 0)
+	if ((r = live_public_load(&w->public, d->links)) != 0)
 		return larch_device_unreadable(d, LIVE_PUBLIC_FILE, r);
 	return 0;
 }
@@ -115,7 +115,7 @@ load_set_up(struct larch_login *l)
 	struct work *w = l->work;
 	int r;
 
-	if ((r = live_public_load(&w->public, d)) == 0)
+	if ((r = live_public_load(&w->public, d->links)) == 0)
 		return 0;
 	if (r == LARCH_E_VERSION || r == SSH_ERR_KEY_BAD_PERMISSIONS)
 		return larch_device_unreadable(d, LIVE_PUBLIC_FILE, r);
@@ -144,7 +144,7 @@ derive_keys(struct larch_login *l)
 		return larch_fail(d->notice, "Cannot use this key's share: %s.",
 		    larch_err(r));
 	scalar_load(&w->y, l->handle.y);
-	live_device_pair(&pair, d);
+	live_link_pair(&pair, d->links);
 	live_signer_init(&w->signer, &pair, archive, s->share);
 	return 0;
 }
@@ -161,7 +161,7 @@ fetch_nonce(struct larch_device *d, struct work *w)
 	if ((r = live_drafter_start(&w->drafter, &w->public, d->dir)) != 0)
 		return larch_fail(d->notice, "Cannot start a thread: %s.",
 		    strerror(r));
-	r = larch_exchange(&d->client, &req, &w->rep);
+	r = larch_exchange(&d->links[0].client, &req, &w->rep);
 	live_drafter_wait(&w->drafter);
 	return r;
 }
@@ -179,7 +179,8 @@ make_query(struct larch_login *l, struct larch_live_sign *sign,
 	if (!curve_is_point(r0))
 		return larch_fail(d->notice, "The log at %s sent a nonce R0 "
 		    "that is not a point, so nothing was signed. It is faulty "
-		    "or dishonest: tell its operator.", d->state.view.log.url);
+		    "or dishonest: tell its operator.",
+		    d->links[0].view.log.url);
 	if ((r = larch_record_encrypt(&w->record, &w->rho, w->signer.archive,
 	    &w->y)) != 0)
 		return larch_fail(d->notice, "Cannot make the record: %s.",
@@ -217,7 +218,7 @@ try_once(struct larch_login *l)
 	    make_query(l, larch_live_sign_of(&req), nonce->r0) != 0 ||
 	    larch_device_sending(d, &w->record) != 0)
 		return -1;
-	return larch_exchange(&d->client, &req, &w->rep);
+	return larch_exchange(&d->links[0].client, &req, &w->rep);
 }
 
 /* The documents that upgraded the device may be of a list that was lost. */
@@ -226,7 +227,7 @@ not_upgraded(struct larch_device *d)
 {
 	return larch_fail(d->notice, "The log at %s does not let this device "
 	    "sign live, perhaps because it was restored from an older backup. "
-	    "Run \"ssh-larch upgrade --owner\".", d->state.view.log.url);
+	    "Run \"ssh-larch upgrade --owner\".", d->links[0].view.log.url);
 }
 
 static int
@@ -248,7 +249,7 @@ live_begin(struct larch_login *l)
 		else if (w->rep.error == LARCH_ERR_NO_SETUP && set_up++ == 0)
 			r = set_up_again(d, w, w->public.context);
 		else
-			r = larch_refused(&d->client, &w->rep);
+			r = larch_refused(&d->links[0].client, &w->rep);
 	}
 	return r;
 }
@@ -264,7 +265,7 @@ live_finish(struct larch_login *l, struct larch_signature *sig)
 		return larch_fail(d->notice, "The log at %s answered with a "
 		    "share that gives no valid signature, so none was "
 		    "released. It is faulty or dishonest: tell its operator, "
-		    "and run \"ssh-larch audit\".", d->state.view.log.url);
+		    "and run \"ssh-larch audit\".", d->links[0].view.log.url);
 	l->record = w->record;
 	l->record.time = answer->time;
 	memcpy(l->record.address, answer->address, sizeof(answer->address));
@@ -278,6 +279,13 @@ live_clear(struct larch_login *l)
 	live_drafter_clear(&((struct work *)l->work)->drafter);
 }
 
+/* A log erases its Paillier key when it gives up x. */
+static void
+live_leave(struct larch_device *d)
+{
+	live_files_remove(d->dir);
+}
+
 const struct larch_device_scheme larch_live_device = {
 	.work_size = sizeof(struct work),
 	.left = live_left,
@@ -285,5 +293,6 @@ const struct larch_device_scheme larch_live_device = {
 	.finish = live_finish,
 	.clear = live_clear,
 	.suits = live_suits,
+	.leave = live_leave,
 	.warn = live_warn
 };
