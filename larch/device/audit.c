@@ -77,7 +77,8 @@ aim_as_device(struct larch_audit *a)
 	struct larch_device_info info;
 	struct larch_trail *t;
 
-	if (larch_sync_folder(d->links, &info) != 0 ||
+	if (larch_device_load(d, LARCH_STATE) != 0 ||
+	    larch_sync_folder(d->links, &info) != 0 ||
 	    (t = trail_for(a, s->enrolment.device, s->archive_key)) == NULL)
 		return -1;
 	/* Papers that are read after the status vouch for all its records. */

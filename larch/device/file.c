@@ -86,6 +86,16 @@ struct identity {
 	gid_t gid;
 };
 
+/* The folder may be one of the device's sub-folders. */
+static int
+stat_state(int dir, struct stat *st)
+{
+	if (fstatat(dir, LARCH_STATE, st, 0) == 0)
+		return 0;
+	return fstatat(dir, "../" LARCH_STATE, st, 0) == 0 &&
+	    S_ISREG(st->st_mode) ? 0 : -1;
+}
+
 /*
  * Takes the user's identity, rather than handing files over afterwards. A
  * crash then leaves no file of root's, and a link that the user has planted
@@ -98,8 +108,7 @@ act_as_owner(int dir, struct identity *was)
 
 	pthread_mutex_lock(&identity_lock);
 	*was = (struct identity){ .gid = getegid() };
-	if (geteuid() != 0 || (fstatat(dir, LARCH_STATE, &st, 0) == -1 &&
-	    fstatat(dir, "../" LARCH_STATE, &st, 0) == -1) || st.st_uid == 0) {
+	if (geteuid() != 0 || stat_state(dir, &st) == -1 || st.st_uid == 0) {
 		pthread_mutex_unlock(&identity_lock);
 		return 0;
 	}
