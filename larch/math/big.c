@@ -58,14 +58,24 @@ big_random(struct big *out, u_int bits)
 }
 
 void
-big_pad_scalar(struct big *out, const struct scalar *a, u_int bits)
+big_lift_scalar(struct big *out, const struct scalar *a,
+    const struct big *multiplier)
 {
-	struct big q, multiplier;
+	struct big q, rest;
 
 	set_limbs(&q, scalar_q.v, SCALAR_LIMBS);
-	set_limbs(out, a->v, SCALAR_LIMBS);
+	set_limbs(&rest, a->v, SCALAR_LIMBS);
+	big_mul_add(out, &rest, &q, multiplier);
+	explicit_bzero(&rest, sizeof(rest));
+}
+
+void
+big_pad_scalar(struct big *out, const struct scalar *a, u_int bits)
+{
+	struct big multiplier;
+
 	big_random(&multiplier, bits);
-	big_mul_add(out, out, &q, &multiplier);
+	big_lift_scalar(out, a, &multiplier);
 	explicit_bzero(&multiplier, sizeof(multiplier));
 }
 

@@ -39,7 +39,11 @@ void	big_store(u_char *, size_t len, const struct big *);
 /* A uniform number below 2^bits. */
 void	big_random(struct big *, u_int bits);
 
-/* The scalar plus a random multiple of q, the multiplier below 2^bits. */
+/* The scalar plus a multiple of q. */
+void	big_lift_scalar(struct big *, const struct scalar *,
+	    const struct big *multiplier);
+
+/* The same with a random multiplier below 2^bits. */
 void	big_pad_scalar(struct big *, const struct scalar *, u_int bits);
 
 /* The number modulo q. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "larch/math/comb.h"
+#include "larch/math/select.h"
 
 /* Entry 2^i holds tooth i already. Every other entry is a product of those. */
 static void
@@ -33,9 +34,9 @@ comb_build(const struct ring *r, mp_limb_t *table, const struct big *base,
 	ring_load(r, power.v, base);
 	for (block = 0; block < COMB_BLOCKS(ebits, COMB_SPACING); block++) {
 		for (tooth = 0; tooth < COMB_TEETH; tooth++) {
-			mpn_copyi(table + (n << tooth), power.v, n);
-			for (i = 0; i < COMB_SPACING; i++)
+			for (i = 0; block + tooth > 0 && i < COMB_SPACING; i++)
 				ring_mul(r, power.v, power.v, power.v);
+			mpn_copyi(table + (n << tooth), power.v, n);
 		}
 		fill_block(r, table);
 		table += COMB_ENTRIES * n;
@@ -82,7 +83,7 @@ comb_power(const struct ring *r, struct big *out, u_int spacing,
 		for (t = terms; t < terms + nterms; t++) {
 			for (block = 0; block < COMB_BLOCKS(t->bits, spacing);
 			    block++) {
-				mpn_sec_tabselect(entry.v,
+				select_entry(entry.v,
 				    t->table + block * COMB_ENTRIES * n, n,
 				    COMB_ENTRIES, reading(t->exponent,
 				    block * COMB_TEETH * spacing + column,

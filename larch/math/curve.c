@@ -150,6 +150,29 @@ curve_is_point(const u_char p[LARCH_POINT_LEN])
 	return yes;
 }
 
+void
+curve_compress(u_char out[CURVE_COMPRESSED_LEN],
+    const u_char p[LARCH_POINT_LEN])
+{
+	out[0] = POINT_CONVERSION_COMPRESSED | (p[LARCH_POINT_LEN - 1] & 1);
+	memcpy(out + 1, p + 1, LARCH_SCALAR_LEN);
+}
+
+int
+curve_expand(u_char out[LARCH_POINT_LEN], const u_char p[CURVE_COMPRESSED_LEN])
+{
+	struct curve c;
+	int r;
+
+	if ((r = curve_open(&c)) == 0 && (EC_POINT_oct2point(c.group, c.point,
+	    p, CURVE_COMPRESSED_LEN, c.ctx) != 1 ||
+	    EC_POINT_point2oct(c.group, c.point, POINT_CONVERSION_UNCOMPRESSED,
+	    out, LARCH_POINT_LEN, c.ctx) != LARCH_POINT_LEN))
+		r = SSH_ERR_KEY_INVALID_EC_VALUE;
+	curve_close(&c);
+	return r;
+}
+
 /*
  * Asking OpenSSL for each affine x would cost an inversion each, half as much
  * again as kG. So take Jacobian X and Z, and share one inversion: x = X/Z^2.

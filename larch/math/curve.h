@@ -58,4 +58,13 @@ int	curve_sum(u_char out[LARCH_POINT_LEN], const struct curve_term *,
 /* Is this a point on the curve? The identity has no encoding. */
 int	curve_is_point(const u_char [LARCH_POINT_LEN]);
 
+/* SEC 1's compressed form. Only a point may be compressed. */
+#define CURVE_COMPRESSED_LEN	(1 + LARCH_SCALAR_LEN)
+
+void	curve_compress(u_char [CURVE_COMPRESSED_LEN],
+	    const u_char [LARCH_POINT_LEN]);
+int	curve_expand(u_char [LARCH_POINT_LEN],
+	    const u_char [CURVE_COMPRESSED_LEN])
+	    __attribute__((warn_unused_result));
+
 #endif /* LARCH_MATH_CURVE_H */

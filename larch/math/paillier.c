@@ -150,7 +150,7 @@ paillier_encrypt(struct big *out, const struct paillier *k, const struct big *m,
 		comb_power(&s.ring, &s.half[i], PAILLIER_SPACING, &term, 1);
 		if (c == NULL)
 			continue;
-		big_power(&s.power, c, e, ebits, &k->square[i], MODULUS_BITS);
+		ring_power(&s.ring, &s.power, c, e, ebits);
 		big_mul_mod(&s.half[i], &s.half[i], &s.power, &k->square[i],
 		    MODULUS_BITS);
 	}

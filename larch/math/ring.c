@@ -6,8 +6,12 @@
 #include <string.h>
 
 #include "larch/math/ring.h"
+#include "larch/math/select.h"
 
 #define WIDE	BIG_LIMBS(BIG_BITS + RING_MAX_BITS)
+
+/* The bits of an exponent that ring_power() takes at a time. */
+#define WINDOW	4
 
 void
 ring_init(struct ring *r, const struct big *m, u_int bits, int digits)
@@ -139,4 +143,35 @@ ring_mul(const struct ring *r, mp_limb_t *out, const mp_limb_t *a,
 	explicit_bzero(cross, sizeof(cross));
 	explicit_bzero(k, sizeof(k));
 	explicit_bzero(scratch, sizeof(scratch));
+}
+
+void
+ring_power(const struct ring *r, struct big *out, const struct big *base,
+    const struct big *exponent, u_int ebits)
+{
+	const mp_size_t n = ring_limbs(r), entries = 1 << WINDOW;
+	struct {
+		mp_limb_t table[BIG_LIMBS(BIG_BITS) << WINDOW];
+		struct big product, entry;
+	} s;
+	u_int at = (ebits + WINDOW - 1) / WINDOW * WINDOW;
+	mp_size_t i;
+
+	ring_load(r, s.table, &big_one);
+	ring_load(r, s.table + n, base);
+	for (i = 2; i < entries; i++)
+		ring_mul(r, s.table + i * n, s.table + i / 2 * n,
+		    s.table + (i - i / 2) * n);
+	mpn_copyi(s.product.v, s.table, n);
+	while (at > 0) {
+		at -= WINDOW;
+		for (i = 0; i < WINDOW; i++)
+			ring_mul(r, s.product.v, s.product.v, s.product.v);
+		select_entry(s.entry.v, s.table, n, entries,
+		    exponent->v[at / GMP_NUMB_BITS] >> (at % GMP_NUMB_BITS) &
+		    (entries - 1));
+		ring_mul(r, s.product.v, s.product.v, s.entry.v);
+	}
+	ring_store(r, out, s.product.v);
+	explicit_bzero(&s, sizeof(s));
 }

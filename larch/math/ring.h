@@ -43,4 +43,8 @@ void	ring_store(const struct ring *, struct big *, const mp_limb_t *);
 void	ring_mul(const struct ring *, mp_limb_t *, const mp_limb_t *,
 	    const mp_limb_t *);
 
+/* A power of a base that has no table, for an exponent below 2^ebits. */
+void	ring_power(const struct ring *, struct big *, const struct big *base,
+	    const struct big *exponent, u_int ebits);
+
 #endif /* LARCH_MATH_RING_H */

@@ -19,7 +19,7 @@
 #include "larch/wire/share.h"
 
 struct larch_body {
-	uint64_t room[272];
+	uint64_t room[288];
 };
 
 struct larch_request {

@@ -13,7 +13,8 @@
 /* Each name stands for a LOG_SCHEME() in larch/scheme/NAME/log/scheme.c. */
 #define LOG_SCHEMES(X) \
 	X(dealt) \
-	X(live)
+	X(live) \
+	X(quorum)
 
 /* LOG_SCHEME_dealt and so on: each scheme's place in the table. */
 #define LOG_SCHEME_INDEX(name)	LOG_SCHEME_##name,

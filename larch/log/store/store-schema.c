@@ -109,9 +109,23 @@ static const char * const add_live[] = {
 	NULL
 };
 
+static const char * const add_presignatures[] = {
+	"CREATE TABLE quorum_batches (device BIGINT NOT NULL, "
+	    "number BIGINT NOT NULL, id BYTEA NOT NULL, epoch BYTEA NOT NULL, "
+	    "quorum BIGINT NOT NULL, size BIGINT NOT NULL, "
+	    "next_index BIGINT NOT NULL, unused BIGINT NOT NULL, "
+	    "sealed BYTEA NOT NULL, PRIMARY KEY (device, number), "
+	    "UNIQUE (device, id))",
+	"CREATE TABLE quorum_presignatures (device BIGINT NOT NULL, "
+	    "batch BIGINT NOT NULL, seq BIGINT NOT NULL, "
+	    "sealed BYTEA NOT NULL, PRIMARY KEY (device, batch, seq))",
+	NULL
+};
+
 /* Entry n leads from version n to n + 1. Never change one: add another. */
 static const char * const * const migrations[] = {
-	version_1, record_kinds, add_marks, add_documents, add_live
+	version_1, record_kinds, add_marks, add_documents, add_live,
+	add_presignatures
 };
 
 #define VERSION	(sizeof(migrations) / sizeof(*migrations))

@@ -11,15 +11,15 @@
 
 #include "larch/scheme/live/proofs.h"
 
-static void
-challenge(u_char e[LIVE_CHALLENGE_LEN], const struct live_enc *proof,
-    const u_char context[HASH_LEN], const struct big *committed,
+void
+live_enc_challenge(u_char e[LIVE_CHALLENGE_LEN], const u_char context[HASH_LEN],
+    const u_char commitment[MODULUS_LEN], const struct big *committed,
     const struct big *encrypted)
 {
 	struct hash h;
 
 	live_transcript_start(&h, "larch-v2 enc", context);
-	hash_string(&h, proof->commitment, sizeof(proof->commitment));
+	hash_string(&h, commitment, MODULUS_LEN);
 	live_transcript_add(&h, committed, MODULUS_LEN);
 	live_transcript_add(&h, encrypted, PAILLIER_LEN);
 	live_transcript_challenge(&h, e);
@@ -48,7 +48,8 @@ live_enc_prove(struct live_enc *proof, const u_char context[HASH_LEN],
 	    LIVE_ENC_MASK_BITS, &s.blind_mask, LIVE_ENC_BLIND_MASK_BITS);
 	paillier_encrypt(&encrypted, k, &s.mask[0], &s.mask[1], NULL, NULL, 0);
 
-	challenge(proof->e, proof, context, &committed, &encrypted);
+	live_enc_challenge(proof->e, context, proof->commitment, &committed,
+	    &encrypted);
 	BIG_LOAD(&e, proof->e);
 	for (i = 0; i < 2; i++) {
 		big_mul_add(&z, &s.mask[i], &e, &secret[i]);
@@ -91,7 +92,8 @@ live_enc_fault(const struct live_enc *proof, const u_char context[HASH_LEN],
 	big_invert_var(&c, &c, &n2);
 	big_mul_power_var(&encrypted, &c, &e, &n2);
 
-	challenge(expected, proof, context, &committed, &encrypted);
+	live_enc_challenge(expected, context, proof->commitment, &committed,
+	    &encrypted);
 	return memcmp(expected, proof->e, sizeof(expected)) == 0 ? NULL :
 	    "the proof that the encrypted share is small does not hold";
 }

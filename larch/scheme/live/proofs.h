@@ -105,4 +105,10 @@ const char *live_enc_fault(const struct live_enc *,
 	    const u_char context[HASH_LEN], const struct paillier_public *,
 	    const struct commit_public *, const u_char e[PAILLIER_LEN]);
 
+/* From P, and the first messages P' and D. */
+void	live_enc_challenge(u_char e[LIVE_CHALLENGE_LEN],
+	    const u_char context[HASH_LEN],
+	    const u_char commitment[MODULUS_LEN], const struct big *committed,
+	    const struct big *encrypted);
+
 #endif /* LARCH_SCHEME_LIVE_PROOFS_H */

@@ -89,6 +89,7 @@ live_offer_make(struct live_offer *offer, struct live_key *key,
 	BIG_STORE(parameters->share, &share);
 	parameters->commit = ours->public;
 	live_context(key->context, pair, &ask->commit, parameters);
+	key->device = ask->commit;
 
 	live_mod_prove(&offer->mod, key->context, &k);
 	live_df_prove(&offer->df, key->context, ours);
@@ -121,5 +122,6 @@ live_offer_fault(struct live_public *out, const struct live_offer *offer,
 		return fault;
 	out->parameters = *p;
 	memcpy(out->context, context, sizeof(context));
+	out->device = ask->commit;
 	return NULL;
 }

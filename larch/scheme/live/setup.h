@@ -8,6 +8,8 @@
  * and must be erased with it. Neither side may use the other's message before
  * it has been checked.
  *
+ * One of several logs has no x and offers zero. Only its keys are then used.
+ *
  * Messages and keys are structures of bytes, which are sent and stored as they
  * are. A function whose name ends in "_fault" returns NULL if all is well, and
  * otherwise a phrase that names the fault.
@@ -46,6 +48,7 @@ struct live_offer {
 struct live_public {
 	struct live_parameters parameters;
 	u_char context[HASH_LEN];	/* covers both sides' parameters */
+	struct commit_public device;	/* from the ask */
 };
 
 /* What the log keeps for one device. */
@@ -53,6 +56,7 @@ struct live_key {
 	struct paillier_key paillier;
 	u_char opening[2][LIVE_ENC_SECRET_BITS / 8];	/* of E: d and beta */
 	u_char context[HASH_LEN];
+	struct commit_public device;	/* from the ask */
 };
 
 /*

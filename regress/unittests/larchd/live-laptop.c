@@ -107,6 +107,7 @@ laptop_finish(struct laptop *l, const struct live_job *job)
 {
 	ASSERT_INT_EQ(live_job_store(job, &store), 0);
 	l->public.parameters = job->offer.parameters;
+	l->public.device = l->ask.commit;
 	memcpy(l->public.context, job->key.context, HASH_LEN);
 }
 

@@ -99,6 +99,7 @@ __wrap_live_offer_make(struct live_offer *offer, struct live_key *key,
 	p->paillier = *public;
 	p->commit = ours->public;
 	live_context(key->context, pair, &a->commit, p);
+	key->device = a->commit;
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 
 #include "includes.h"
 
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +33,7 @@ static const struct vector {
 	VECTOR("x", x),
 	VECTOR("y", y),
 	VECTOR("commitment-key", commit),
-	VECTOR("paillier-key", key),
+	{ "paillier-key", &world.key, offsetof(struct live_key, device) },
 	VECTOR("ask", ask),
 	VECTOR("offer", offer),
 	VECTOR("entry", entry),
@@ -55,6 +56,7 @@ derive(void)
 {
 	world.public.parameters = world.offer.parameters;
 	memcpy(world.public.context, world.key.context, HASH_LEN);
+	world.public.device = world.key.device = world.ask.commit;
 	live_tables_make(&world.tables, &world.public);
 	live_verifier_init(&world.verifier, &world.commit);
 }

@@ -12,6 +12,8 @@
 
 #define PADDING(bits)	((bits) - 8 * LARCH_SCALAR_LEN)
 
+#define SPENT		"the draft of this request is spent"
+
 static void
 paillier_ring(struct ring *ring, const struct live_public *public)
 {
@@ -31,7 +33,7 @@ commit_ring(struct ring *ring, const struct live_public *public)
 }
 
 void
-live_tables_make(struct live_tables *t, const struct live_public *public)
+live_bases_make(struct live_bases *t, const struct live_public *public)
 {
 	const struct live_parameters *p = &public->parameters;
 	struct big base, n2;
@@ -40,8 +42,6 @@ live_tables_make(struct live_tables *t, const struct live_public *public)
 	paillier_ring(&ring, public);
 	paillier_base_var(&n2, &base, &p->paillier);
 	comb_build(&ring, t->rho, &base, LIVE_Z4_BITS);
-	BIG_LOAD(&base, p->share);
-	comb_build(&ring, t->share, &base, LIVE_Z2_BITS);
 
 	commit_ring(&ring, public);
 	BIG_LOAD(&base, p->commit.s[0]);
@@ -53,15 +53,28 @@ live_tables_make(struct live_tables *t, const struct live_public *public)
 }
 
 void
-live_draft_make(struct live_draft *d, const struct live_public *public,
-    const struct live_tables *t)
+live_tables_make(struct live_tables *t, const struct live_public *public)
 {
+	struct ring ring;
+	struct big base;
+
+	live_bases_make(&t->bases, public);
+	paillier_ring(&ring, public);
+	BIG_LOAD(&base, public->parameters.share);
+	comb_build(&ring, t->share, &base, LIVE_Z2_BITS);
+}
+
+void
+live_draft_start(struct live_draft *d, const struct live_public *public,
+    const struct live_bases *t, const mp_limb_t *share)
+{
+	const size_t terms = share == NULL ? 1 : 2;
 	const struct comb_term s[] = {
 		{ t->rho, &d->lambda, LIVE_LAMBDA_BITS },
-		{ t->share, &d->v, LIVE_V_BITS }
+		{ share, &d->v, LIVE_V_BITS }
 	}, encrypted[] = {
 		{ t->rho, &d->lambda_mask, LIVE_Z4_BITS },
-		{ t->share, &d->v_mask, LIVE_Z2_BITS }
+		{ share, &d->v_mask, LIVE_Z2_BITS }
 	}, commitment[] = {
 		{ t->s2, &d->v, LIVE_V_BITS },
 		{ t->t, &d->m, LIVE_M_BITS }
@@ -74,7 +87,7 @@ live_draft_make(struct live_draft *d, const struct live_public *public,
 	struct ring ring;
 
 	d->public = public;
-	d->tables = t;
+	d->bases = t;
 	scalar_random(&v);
 	big_pad_scalar(&d->v, &v, PADDING(LIVE_V_BITS));
 	explicit_bzero(&v, sizeof(v));
@@ -86,8 +99,9 @@ live_draft_make(struct live_draft *d, const struct live_public *public,
 	big_random(&d->lambda_mask, LIVE_Z4_BITS);
 
 	paillier_ring(&ring, public);
-	comb_power(&ring, &d->s, COMB_SPACING, s, 2);
-	comb_power(&ring, &d->opening.encrypted, COMB_SPACING, encrypted, 2);
+	comb_power(&ring, &d->s, COMB_SPACING, s, terms);
+	comb_power(&ring, &d->opening.encrypted, COMB_SPACING, encrypted,
+	    terms);
 	paillier_add(&d->opening.encrypted, &d->alpha, &ring.m);
 
 	commit_ring(&ring, public);
@@ -96,10 +110,37 @@ live_draft_make(struct live_draft *d, const struct live_public *public,
 }
 
 void
+live_draft_make(struct live_draft *d, const struct live_public *public,
+    const struct live_tables *t)
+{
+	live_draft_start(d, public, &t->bases, t->share);
+}
+
+void
+live_draft_add_share(struct live_draft *d, const mp_limb_t *share)
+{
+	const struct comb_term terms[] = {
+		{ share, &d->v, LIVE_V_BITS },
+		{ share, &d->v_mask, LIVE_Z2_BITS }
+	};
+	struct big *product[] = { &d->s, &d->opening.encrypted }, n2, power;
+	struct ring ring;
+	int i;
+
+	paillier_ring(&ring, d->public);
+	big_mul(&n2, &ring.m, &ring.m);
+	for (i = 0; i < 2; i++) {
+		comb_power(&ring, &power, COMB_SPACING, &terms[i], 1);
+		big_mul_mod(product[i], product[i], &power, &n2, PAILLIER_BITS);
+	}
+	explicit_bzero(&power, sizeof(power));
+}
+
+void
 live_draft_complete(struct live_query *q, struct live_draft *d,
     const struct big *u)
 {
-	const struct comb_term term = { d->tables->s1, u, LIVE_U_BITS };
+	const struct comb_term term = { d->bases->s1, u, LIVE_U_BITS };
 	struct ring ring;
 	struct big power;
 
@@ -136,29 +177,46 @@ live_draft_respond(struct live_query *q, const struct live_draft *d,
 }
 
 const char *
-live_query_make(struct live_query *q, struct live_claim *claim,
-    struct live_pending *pending, struct live_draft *d,
+live_claim_blind(struct live_claim *claim, struct live_pending *pending,
     const struct live_signer *signer, const u_char r0[LARCH_POINT_LEN],
-    const struct scalar *y, const struct scalar *rho)
+    const struct scalar *y)
 {
 	struct live_statement *st = &pending->statement;
-	struct {
-		struct scalar k1, v, t, w, w_mask;
-		struct big u;
-	} s;
-	const char *fault = "the draft of this request is spent";
+	struct scalar k1, mu;
+	const char *fault = "the log's nonce R0 is not a point";
 
-	if (d->public == NULL)
-		goto out;
-	scalar_random(&s.k1);
-	fault = "the log's nonce R0 is not a point";
-	if (CURVE_SUM(claim->r1, { &s.k1, r0 }) != 0)
+	scalar_random(&k1);
+	if (CURVE_SUM(claim->r1, { &k1, r0 }) != 0)
 		goto out;
 	fault = "the key's shares do not give a public key";
 	if (curve_mul(pending->public, y, &scalar_one, signer->share) != 0 ||
 	    (fault = live_statement_fault(st, signer, claim, r0)) != NULL)
 		goto out;
+	scalar_load(&mu, st->mu);
+	scalar_mul(&k1, &k1, &mu);
+	scalar_invert(&k1, &k1);
+	scalar_mul(&pending->factor, &k1, &st->r);
+	memcpy(pending->r0, r0, sizeof(pending->r0));
+	memcpy(pending->h, claim->h, sizeof(pending->h));
+ out:
+	explicit_bzero(&k1, sizeof(k1));
+	return fault;
+}
 
+const char *
+live_draft_spend(struct live_query *q, struct scalar *v_inverse,
+    struct live_draft *d, const u_char context[HASH_LEN],
+    const struct live_statement *st, const struct scalar *y,
+    const struct scalar *rho)
+{
+	struct {
+		struct scalar v, t, w, w_mask;
+		struct big u;
+	} s;
+	const char *fault = "the device's archive key is not a point";
+
+	if (d->public == NULL)
+		return SPENT;
 	big_to_scalar(&s.v, &d->v);
 	scalar_add(&s.t, y, &st->shift);
 	scalar_mul(&s.t, &s.t, &s.v);
@@ -167,21 +225,33 @@ live_query_make(struct live_query *q, struct live_claim *claim,
 
 	scalar_mul(&s.w, &s.v, rho);
 	scalar_random(&s.w_mask);
-	if (live_link(&d->opening, st, &d->alpha, &d->v_mask, &s.w_mask) != 0) {
-		fault = "the device's archive key is not a point";
-		goto out;
+	if (live_link(&d->opening, st, &d->alpha, &d->v_mask, &s.w_mask) == 0) {
+		live_challenge(q->e, context, st, q, &d->opening);
+		live_draft_respond(q, d, &s.u, &s.w, &s.w_mask);
+		scalar_invert(v_inverse, &s.v);
+		fault = NULL;
 	}
-	live_challenge(q->e, d->public->context, st, q, &d->opening);
-	live_draft_respond(q, d, &s.u, &s.w, &s.w_mask);
-
-	scalar_load(&s.t, st->mu);
-	scalar_mul(&s.t, &s.t, &s.v);
-	scalar_mul(&s.t, &s.t, &s.k1);
-	scalar_invert(&s.t, &s.t);
-	scalar_mul(&pending->factor, &s.t, &st->r);
-	memcpy(pending->h, claim->h, sizeof(pending->h));
- out:
 	explicit_bzero(&s, sizeof(s));
+	explicit_bzero(d, sizeof(*d));
+	return fault;
+}
+
+const char *
+live_query_make(struct live_query *q, struct live_claim *claim,
+    struct live_pending *pending, struct live_draft *d,
+    const struct live_signer *signer, const u_char r0[LARCH_POINT_LEN],
+    const struct scalar *y, const struct scalar *rho)
+{
+	struct scalar v_inverse;
+	const char *fault;
+
+	if (d->public == NULL)
+		return SPENT;
+	if ((fault = live_claim_blind(claim, pending, signer, r0, y)) == NULL &&
+	    (fault = live_draft_spend(q, &v_inverse, d, d->public->context,
+	    &pending->statement, y, rho)) == NULL)
+		scalar_mul(&pending->factor, &pending->factor, &v_inverse);
+	explicit_bzero(&v_inverse, sizeof(v_inverse));
 	explicit_bzero(d, sizeof(*d));
 	return fault;
 }

@@ -20,21 +20,28 @@
 
 #include "larch/scheme/live/claim.h"
 
-/*
- * The powers of the log's parameters. They are public, take about 550 KiB, and
- * suit only this kind of machine. Making them costs about two signatures.
- */
-struct live_tables {
+#define LIVE_SHARE_LIMBS COMB_LIMBS(LIVE_Z2_BITS, COMB_SPACING, PAILLIER_BITS)
+
+/* The powers of the bases that a set-up fixes, however many logs there are. */
+struct live_bases {
 	mp_limb_t rho[COMB_LIMBS(LIVE_Z4_BITS, COMB_SPACING, PAILLIER_BITS)];
-	mp_limb_t share[COMB_LIMBS(LIVE_Z2_BITS, COMB_SPACING, PAILLIER_BITS)];
 	mp_limb_t s1[COMB_LIMBS(LIVE_Z1_BITS, COMB_SPACING, MODULUS_BITS)];
 	mp_limb_t s2[COMB_LIMBS(LIVE_Z2_BITS, COMB_SPACING, MODULUS_BITS)];
 	mp_limb_t t[COMB_LIMBS(LIVE_Z3_BITS, COMB_SPACING, MODULUS_BITS)];
 };
 
+/*
+ * The powers of the log's parameters. They are public, take about 550 KiB, and
+ * suit only this kind of machine. Making them costs about two signatures.
+ */
+struct live_tables {
+	struct live_bases bases;
+	mp_limb_t share[LIVE_SHARE_LIMBS];	/* of E */
+};
+
 struct live_draft {
 	const struct live_public *public;	/* NULL once it is spent */
-	const struct live_tables *tables;
+	const struct live_bases *bases;
 	struct big v, m, lambda;
 	struct big alpha, v_mask, m_mask, lambda_mask;
 	struct big s, commitment;		/* S and P, without u */
@@ -44,8 +51,8 @@ struct live_draft {
 /* What the device keeps between its request and the answer. */
 struct live_pending {
 	struct live_statement statement;
-	struct scalar factor;			/* r / (v mu k1) */
-	u_char public[LARCH_POINT_LEN], h[LARCH_HASH_LEN];
+	struct scalar factor;			/* s divided by the answer */
+	u_char r0[LARCH_POINT_LEN], public[LARCH_POINT_LEN], h[LARCH_HASH_LEN];
 };
 
 /* The parameters must come from live_offer_fault(). */
@@ -75,7 +82,40 @@ int	live_query_finish(u_char r[LARCH_SCALAR_LEN],
 	    __attribute__((warn_unused_result));
 
 /*
- * The steps of live_query_make() that involve u, for the test of their timing.
+ * The rest are the parts of the above. A quorum of logs needs them one by one,
+ * as it has one claim for several queries, and a new E for each.
+ */
+
+void	live_bases_make(struct live_bases *, const struct live_public *);
+
+/*
+ * Makes a draft. "share" is a table for E. If that is NULL, the draft needs
+ * live_draft_add_share() before it is used.
+ */
+void	live_draft_start(struct live_draft *, const struct live_public *,
+	    const struct live_bases *, const mp_limb_t *share);
+void	live_draft_add_share(struct live_draft *, const mp_limb_t *share);
+
+/*
+ * Draws k1 and fills in R1, for a claim as live_query_make() takes it. The
+ * answer that "pending" then expects is (x + t)/k0. Returns NULL, or a phrase
+ * that names the fault.
+ */
+const char *live_claim_blind(struct live_claim *, struct live_pending *,
+	    const struct live_signer *, const u_char r0[LARCH_POINT_LEN],
+	    const struct scalar *y);
+
+/*
+ * Makes S and its proof, whose challenge starts from "context", and gives 1/v.
+ * It wipes the draft whatever happens. Returns NULL, or names the fault.
+ */
+const char *live_draft_spend(struct live_query *, struct scalar *v_inverse,
+	    struct live_draft *, const u_char context[HASH_LEN],
+	    const struct live_statement *, const struct scalar *y,
+	    const struct scalar *rho);
+
+/*
+ * The steps of live_draft_spend() that involve u, for the test of their timing.
  * The first completes S and P, and the second answers the query's challenge.
  */
 void	live_draft_complete(struct live_query *, struct live_draft *,

@@ -48,7 +48,7 @@ live_opening_recover(struct live_opening *out, const struct live_verifier *v,
 		struct big exponent, plaintext, opening;
 	} s;
 	const struct comb_term term = { v->t, &s.exponent, LIVE_VERIFIER_BITS };
-	struct big e, z1, z2, power = big_one;
+	struct big e, z1, z2, power;
 
 	BIG_LOAD(&e, q->e);
 	BIG_LOAD(&z1, q->z1);
@@ -58,7 +58,7 @@ live_opening_recover(struct live_opening *out, const struct live_verifier *v,
 	big_mul_add(&s.exponent, &s.exponent, &z1, &v->logarithm[0]);
 	big_mul_add(&s.exponent, &s.exponent, &z2, &v->logarithm[1]);
 	comb_power(&v->ring, &out->committed, COMB_SPACING, &term, 1);
-	big_mul_power_var(&power, p_inverse, &e, &v->ring.m);
+	ring_power(&v->ring, &power, p_inverse, &e, LIVE_CHALLENGE_BITS);
 	big_mul_mod(&out->committed, &out->committed, &power, &v->ring.m,
 	    MODULUS_BITS);
 

@@ -7,6 +7,14 @@
 
 #include "larch/scheme/live/log/job.h"
 
+/* With several logs there is no x, and the offer encrypts zero. */
+static int
+read_x(struct store *s, const struct device *d, u_char x[LARCH_SCALAR_LEN])
+{
+	memset(x, 0, LARCH_SCALAR_LEN);
+	return d->armed ? store_device_share(s, d, x) : 0;
+}
+
 int
 live_job_read(struct live_job *job, struct store *s,
     const u_char signer[LARCH_ID_LEN])
@@ -17,7 +25,7 @@ live_job_read(struct live_job *job, struct store *s,
 	memset(job, 0, sizeof(*job));
 	if ((r = store_device_find(s, signer, 0, &d)) != 0 ||
 	    (r = live_ask_waiting(s, &d, &job->ask)) != 0 ||
-	    (r = store_device_share(s, &d, job->x)) != 0)
+	    (r = read_x(s, &d, job->x)) != 0)
 		return r;
 	memcpy(job->signer, signer, sizeof(job->signer));
 	memcpy(job->pair.log, s->keyring->log_id, sizeof(job->pair.log));
@@ -57,7 +65,7 @@ check_wanted(const struct live_job *job, struct store *s,
 	int r;
 
 	if ((r = live_ask_waiting(s, d, &ask)) == 0 &&
-	    (r = store_device_share(s, d, x)) == 0 &&
+	    (r = read_x(s, d, x)) == 0 &&
 	    (memcmp(&ask, &job->ask, sizeof(ask)) != 0 ||
 	    timingsafe_bcmp(x, job->x, sizeof(x)) != 0))
 		r = DB_NO_ROW;

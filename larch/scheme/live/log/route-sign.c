@@ -36,6 +36,9 @@ read_signer(struct call *c, struct live_signer *signer)
 
 	if ((r = call_live_keys(c, 0, archive, share)) != 0)
 		return r;
+	if (!c->device.armed)
+		return call_refuse(c, LARCH_ERR_CONFLICT,
+		    "this log does not sign alone for this device");
 	live_pair_of(&pair, c);
 	live_signer_init(signer, &pair, archive, share);
 	return 0;
@@ -47,14 +50,6 @@ ready(struct call *c)
 	struct live_signer signer;
 
 	return read_signer(c, &signer);
-}
-
-/* Passes on the error of a search for the device's key. */
-static int
-no_key(struct call *c, int r)
-{
-	return r != DB_NO_ROW ? r : call_refuse(c, LARCH_ERR_NO_SETUP,
-	    "the log does not have that set-up of live signing");
 }
 
 static int
@@ -86,7 +81,7 @@ route_nonce(struct call *c)
 		return r;
 	if ((r = live_key_get(c->store, &c->device, context, NULL,
 	    commit_hash)) != 0)
-		return no_key(c, r);
+		return live_refuse_set_up(c, r);
 	if ((r = store_entries_count(c->store, &c->device, &entries)) != 0)
 		return r;
 	larch_live_nonce_of(&c->reply)->entries = entries;
@@ -108,7 +103,7 @@ check_query(struct call *c, struct work *w, struct announced *a)
 	if ((r = live_key_get(c->store, &c->device, a->context, &w->key,
 	    commit_hash)) != 0 ||
 	    (r = live_verifier_hold(shared, c->store, commit_hash)) != 0)
-		return no_key(c, r);
+		return live_refuse_set_up(c, r);
 	fault = live_query_fault(&w->checked, &a->nonce, shared->verifier,
 	    &w->key, &signer, &sign->claim, &sign->query);
 	live_verifier_release(shared);

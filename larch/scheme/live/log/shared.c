@@ -53,6 +53,13 @@ live_pair_of(struct live_pair *pair, const struct call *c)
 	memcpy(pair->device, c->device.info.id, sizeof(pair->device));
 }
 
+int
+live_refuse_set_up(struct call *c, int r)
+{
+	return r != DB_NO_ROW ? r : call_refuse(c, LARCH_ERR_NO_SETUP,
+	    "the log does not have that set-up of live signing");
+}
+
 static int
 has_verifier(const struct live_shared *shared, const u_char hash[HASH_LEN])
 {

@@ -30,6 +30,9 @@ struct live_shared *live_shared_of(const struct call *);
 /* The call's device and this log. */
 void	live_pair_of(struct live_pair *, const struct call *);
 
+/* Passes on the error of a search for a key, with DB_NO_ROW as a refusal. */
+int	live_refuse_set_up(struct call *, int r);
+
 /*
  * Makes shared->verifier that of the given commitment key, and keeps it so
  * until live_verifier_release(). It holds nothing if it returns an error from

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: ISC */
+/* Looks up an entry of a table in constant time, by reading all of them. */
+
+#ifndef LARCH_MATH_SELECT_H
+#define LARCH_MATH_SELECT_H
+
+#include <gmp.h>
+
+/* Each entry has n limbs, and n must be a multiple of 8. */
+void	select_entry(mp_limb_t *out, const mp_limb_t *table, mp_size_t n,
+	    mp_size_t entries, mp_size_t which);
+
+#endif /* LARCH_MATH_SELECT_H */
