@@ -75,6 +75,9 @@ static int
 no_answer(struct larch_client *c, const struct https_post *post, int seconds)
 {
 	c->unreachable = 1;
+	if (larch_cancel_wait(c->cancel, 0))
+		return larch_fail(c->notice, "The log at %s did not answer in "
+		    "time.", c->log->url);
 	if (post->proxy != NULL)
 		return proxy_failed(c, post);
 	if (post->timed_out)
@@ -94,19 +97,38 @@ not_a_reply(struct larch_client *c, const struct https_post *post)
 	    "operator.", c->log->url, post->status);
 }
 
+static int
+take_identity(struct larch_client *c, const struct larch_identity *identity,
+    const u_char challenge[LARCH_HASH_LEN], u_char *learnt)
+{
+	u_char id[LARCH_HASH_LEN];
+
+	larch_log_id(identity->public, id);
+	if (larch_identity_verify(identity, learnt != NULL ? id : c->log->id,
+	    challenge) != 0)
+		return other_key(c);
+	if (learnt != NULL)
+		memcpy(learnt, id, sizeof(id));
+	*c->pins = identity->tls;
+	c->recheck_pins = 0;
+	return 0;
+}
+
 /*
  * Sets the pins to what the log's identity key vouches for. Returns the
- * result of the post, or HTTPS_CANCELLED with a notice.
+ * result of the post, or HTTPS_CANCELLED with a notice. Unless "learnt" is
+ * NULL, any identity will do, and its id is stored there.
  */
 static enum https_result
-fetch_pins(struct larch_client *c, struct https_post *outer)
+fetch_pins(struct larch_client *c, struct https_post *outer, u_char *learnt)
 {
 	struct larch_request req = { .route = LARCH_IDENTITY };
 	struct larch_reply rep;
 	struct sshbuf *request = sshbuf_new();
 	struct https_post post = {
 		.path = larch_route_path(req.route), .request = request,
-		.reply = outer->reply, .timeout_ms = outer->timeout_ms
+		.reply = outer->reply, .timeout_ms = outer->timeout_ms,
+		.cancel = c->cancel
 	};
 	enum https_result result = HTTPS_CANCELLED;
 
@@ -128,16 +150,12 @@ fetch_pins(struct larch_client *c, struct https_post *outer)
 			outer->timed_out = 0;
 			outer->proxy = NULL;
 			result = HTTPS_LOST;
-		} else
+		} else if (learnt != NULL)
+			not_a_reply(c, &post);
+		else
 			other_key(c);
-	} else if (larch_identity_verify(&rep.identity, c->log->id,
-	    req.challenge) != 0)
-		other_key(c);
-	else {
-		*c->pins = rep.identity.tls;
-		c->recheck_pins = 0;
+	} else if (take_identity(c, &rep.identity, req.challenge, learnt) == 0)
 		result = HTTPS_OK;
-	}
 	sshbuf_free(request);
 	return result;
 }
@@ -152,7 +170,7 @@ post_pinned(struct larch_client *c, struct https_post *post, int64_t deadline)
 	    (result = https_post(c->https, post)) != HTTPS_OTHER_KEY)
 		return result;
 	post->timeout_ms = deadline - larch_now_ms();
-	if ((result = fetch_pins(c, post)) != HTTPS_OK)
+	if ((result = fetch_pins(c, post, NULL)) != HTTPS_OK)
 		return result;
 	post->timeout_ms = deadline - larch_now_ms();
 	return https_post(c->https, post);
@@ -191,7 +209,8 @@ deliver(struct larch_client *c, struct https_post *post, enum larch_route route,
 				return not_a_reply(c, post);
 		} else if (last || !passing(rep->error))
 			return 0;
-		larch_sleep_ms(pause);
+		if (larch_cancel_wait(c->cancel, pause))
+			return no_answer(c, post, seconds);
 		pause = 2 * pause < MAX_PAUSE_MS ? 2 * pause : MAX_PAUSE_MS;
 	}
 }
@@ -222,6 +241,37 @@ larch_client_fit(const struct larch_client *c, size_t size, uint32_t max)
 	return count < 1 ? 1 : count < max ? count : max;
 }
 
+static int
+open_https(struct larch_client *c)
+{
+	c->unreachable = 0;
+	if (c->https == NULL && (c->https = https_new(c->log->url)) == NULL)
+		return larch_fail(c->notice, "Cannot set up libcurl, which "
+		    "must be 7.80 or later and have TLS 1.3.");
+	return 0;
+}
+
+int
+larch_client_learn(struct larch_client *c, u_char id[LARCH_HASH_LEN])
+{
+	struct https_post post = {
+		.timeout_ms = c->deadline != 0 ? c->deadline - larch_now_ms() :
+		    1000L * larch_timeout()
+	};
+	enum https_result result;
+
+	if (open_https(c) != 0)
+		return -1;
+	if ((post.reply = sshbuf_new()) == NULL)
+		return larch_fail(c->notice, "Out of memory.");
+	result = fetch_pins(c, &post, id);
+	sshbuf_free(post.reply);
+	if (result == HTTPS_OK)
+		return 0;
+	return result == HTTPS_CANCELLED ? -1 :
+	    no_answer(c, &post, larch_timeout());
+}
+
 int
 larch_exchange(struct larch_client *c, const struct larch_request *req,
     struct larch_reply *rep)
@@ -231,16 +281,15 @@ larch_exchange(struct larch_client *c, const struct larch_request *req,
 	struct https_post post = {
 		.path = larch_route_path(req->route), .request = request,
 		.reply = sshbuf_new(), .pins = c->pins, .head = &c->head,
-		.before_send = c->before_send, .arg = c->arg
+		.before_send = c->before_send, .arg = c->arg,
+		.cancel = c->cancel
 	};
 	int64_t start = larch_now_ms();
 	int r = SSH_ERR_ALLOC_FAIL;
 
-	c->unreachable = 0;
 	memset(rep, 0, sizeof(*rep));
-	if (c->https == NULL && (c->https = https_new(c->log->url)) == NULL)
-		r = larch_fail(c->notice, "Cannot set up libcurl, which must "
-		    "be 7.80 or later and have TLS 1.3.");
+	if (open_https(c) != 0)
+		r = -1;
 	else if (request == NULL || post.reply == NULL ||
 	    (r = larch_request_put(request, req, c->log->id, c->key)) != 0)
 		r = larch_fail(c->notice, "Cannot make a request: %s.",
@@ -248,6 +297,8 @@ larch_exchange(struct larch_client *c, const struct larch_request *req,
 	else if ((r = deliver(c, &post, req->route, rep)) == 0)
 		adjust_pace(c, sshbuf_len(request) + sshbuf_len(post.reply),
 		    larch_now_ms() - start);
+	if (r == 0 && rep->error != LARCH_OK)
+		c->refusal = rep->error;
 	sshbuf_free(request);
 	sshbuf_free(post.reply);
 	return r;

@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: ISC */
-/* Requests to a log, on behalf of a device or an owner. */
+/*
+ * Requests to a log, on behalf of a device or an owner. One thread at a time
+ * may use a client, and clients in several threads need a notice each.
+ */
 
 #ifndef LARCH_DEVICE_CLIENT_H
 #define LARCH_DEVICE_CLIENT_H
 
 #include "larch/owner/code.h"
+#include "larch/device/cancel.h"
 #include "larch/device/notice.h"
 #include "larch/wire/head.h"
 #include "larch/wire/message.h"
@@ -20,6 +24,8 @@ struct larch_client {
 	int recheck_pins;
 	/* If not 0, the larch_now_ms() by which all requests must end. */
 	int64_t deadline;
+	/* If set, raising it makes requests fail at once, as unreachable. */
+	const struct larch_cancel *cancel;
 	/* If set, runs before a request leaves, and may cancel it with -1. */
 	int (*before_send)(void *);
 	void *arg;
@@ -29,6 +35,8 @@ struct larch_client {
 
 	/* Set if the last request failed because no reply came. */
 	int unreachable;
+	/* The latest refusal of any request. Only the caller resets it. */
+	enum larch_error refusal;
 
 	struct https *https;
 	int old_log;		/* it lacked a route of version 2 */
@@ -41,6 +49,14 @@ struct larch_client {
  */
 int	larch_exchange(struct larch_client *, const struct larch_request *,
 	    struct larch_reply *);
+
+/*
+ * For a log of which only the address is known. Gives the id of whichever log
+ * answers there, and sets the pins to its keys. Anyone on the path may have
+ * answered, so trust the id only if a signed list has it. Requests are signed
+ * for the id in the client's "log", which is usually where "id" points.
+ */
+int	larch_client_learn(struct larch_client *, u_char id[LARCH_HASH_LEN]);
 
 /* Explains a refusal. Returns -1. */
 int	larch_refused(struct larch_client *, const struct larch_reply *);

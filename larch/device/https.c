@@ -7,6 +7,7 @@
 
 #include <netinet/in.h>
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,11 @@
 			    sodium_base64_VARIANT_ORIGINAL)
 #define PINS_LEN	(LARCH_MAX_TLS_KEYS * (sizeof(PIN_PREFIX) + PIN_LEN))
 
+/* libcurl wakes earlier if one of its own timers is due. */
+#define POLL_MS		1000
+
 struct https {
+	CURLM *multi;			/* keeps the connection */
 	CURL *curl;
 	struct curl_slist *headers;
 	char url[LARCH_MAX_URL + 1];
@@ -204,12 +209,23 @@ forget_debugging_variables(void)
 		unsetenv(*name);
 }
 
+static int libcurl_started;
+
+static void
+start_once(void)
+{
+	forget_debugging_variables();
+	libcurl_started = curl_global_init_mem(CURL_GLOBAL_DEFAULT,
+	    locked_malloc, free, locked_realloc, strdup,
+	    larch_memory_calloc) == CURLE_OK;
+}
+
 static int
 start_libcurl(void)
 {
-	forget_debugging_variables();
-	return curl_global_init_mem(CURL_GLOBAL_DEFAULT, locked_malloc, free,
-	    locked_realloc, strdup, larch_memory_calloc) == CURLE_OK ? 0 : -1;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	return pthread_once(&once, start_once) == 0 && libcurl_started ? 0 : -1;
 }
 
 /* OpenSSL's first context takes milliseconds to find its algorithms. */
@@ -233,7 +249,8 @@ https_new(const char *url)
 	strlcpy(h->url, url, sizeof(h->url));
 	if (!is_loopback(url))
 		find_proxy(h);
-	if ((h->curl = curl_easy_init()) != NULL &&
+	if ((h->multi = curl_multi_init()) != NULL &&
+	    (h->curl = curl_easy_init()) != NULL &&
 	    SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) &&
 	    SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_3) &&
 	    /* The pin replaces the certificate authorities. */
@@ -260,6 +277,7 @@ https_free(struct https *h)
 	if (h == NULL)
 		return;
 	curl_easy_cleanup(h->curl);
+	curl_multi_cleanup(h->multi);
 	curl_slist_free_all(h->headers);
 	free(h);
 }
@@ -301,6 +319,34 @@ set_headers(struct https *h, const struct larch_head *head)
 	return SET(HTTPHEADER, h->headers);
 }
 
+/* As curl_easy_perform(), but another thread can end it at once. */
+static CURLcode
+perform(struct https *h, const struct larch_cancel *cancel)
+{
+	struct curl_waitfd raised = {
+		.fd = cancel != NULL ? cancel->pipe[0] : -1,
+		.events = CURL_WAIT_POLLIN
+	};
+	CURLcode code = CURLE_ABORTED_BY_CALLBACK;
+	const CURLMsg *done;
+	int n;
+
+	if (curl_multi_add_handle(h->multi, h->curl) != CURLM_OK)
+		return CURLE_OUT_OF_MEMORY;
+	while (!larch_cancel_wait(cancel, 0) &&
+	    curl_multi_perform(h->multi, &n) == CURLM_OK) {
+		if ((done = curl_multi_info_read(h->multi, &n)) != NULL) {
+			code = done->data.result;
+			break;
+		}
+		if (curl_multi_poll(h->multi, &raised, cancel != NULL, POLL_MS,
+		    NULL) != CURLM_OK)
+			break;
+	}
+	curl_multi_remove_handle(h->multi, h->curl);
+	return code;
+}
+
 enum https_result
 https_post(struct https *h, struct https_post *post)
 {
@@ -322,7 +368,7 @@ https_post(struct https *h, struct https_post *post)
 	    set_headers(h, post->head) &&
 	    SET(POSTFIELDSIZE, (long)sshbuf_len(post->request)) &&
 	    SET(POSTFIELDS, sshbuf_ptr(post->request)))
-		code = curl_easy_perform(h->curl);
+		code = perform(h, post->cancel);
 	post->timed_out = code == CURLE_OPERATION_TIMEDOUT;
 	if (code == CURLE_OK) {
 		curl_easy_getinfo(h->curl, CURLINFO_RESPONSE_CODE,

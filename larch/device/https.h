@@ -4,6 +4,7 @@
 #ifndef LARCH_DEVICE_HTTPS_H
 #define LARCH_DEVICE_HTTPS_H
 
+#include "larch/device/cancel.h"
 #include "larch/wire/head.h"
 #include "larch/wire/message.h"
 
@@ -28,6 +29,8 @@ struct https_post {
 	/* NULL accepts any key, on a connection that is not used again. */
 	const struct larch_tls_keys *pins;
 	long timeout_ms;
+	/* If not NULL, raising it ends the post as a failure would. */
+	const struct larch_cancel *cancel;
 	/* If not NULL, it is shown. A newer one in the reply replaces it. */
 	struct larch_head *head;
 	/* If set, runs once the peer is known, and may cancel with -1. */
