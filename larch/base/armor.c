@@ -118,9 +118,8 @@ next_char(const char **textp)
 	return 0;
 }
 
-/* Returns what follows the word, if the text begins with it. */
-static const char *
-skip_word(const char *text, const char *word)
+const char *
+larch_armor_skip(const char *word, const char *text)
 {
 	u_int c;
 
@@ -129,6 +128,17 @@ skip_word(const char *text, const char *word)
 			return NULL;
 	}
 	return text;
+}
+
+const char *
+larch_armor_find(const char *word, const char *text)
+{
+	for (; *text != '\0'; text++) {
+		if ((*text | 0x20) == *word &&
+		    larch_armor_skip(word, text) != NULL)
+			return text;
+	}
+	return NULL;
 }
 
 /* Do the data end in their checksum, with no stray bit? */
@@ -173,13 +183,9 @@ decode_digits(const char *word, const char *text, struct sshbuf *data)
 int
 larch_armor_decode(const char *word, const char *text, struct sshbuf *data)
 {
-	const char *rest;
 	int r = SSH_ERR_INVALID_FORMAT;
 
-	for (; *text != '\0' && r != 0; text++) {
-		if ((*text | 0x20) == *word &&
-		    (rest = skip_word(text, word)) != NULL)
-			r = decode_digits(word, rest, data);
-	}
+	while (r != 0 && (text = larch_armor_find(word, text)) != NULL)
+		r = decode_digits(word, larch_armor_skip(word, text++), data);
 	return r;
 }

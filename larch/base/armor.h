@@ -23,4 +23,10 @@ int	larch_armor_encode(const char *word, const struct sshbuf *,
  */
 int	larch_armor_decode(const char *word, const char *text, struct sshbuf *);
 
+/* Where the word next starts in the text, however it is spaced, or NULL. */
+const char *larch_armor_find(const char *word, const char *text);
+
+/* What follows the word, or NULL unless the text begins with it. */
+const char *larch_armor_skip(const char *word, const char *text);
+
 #endif /* LARCH_BASE_ARMOR_H */

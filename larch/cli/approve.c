@@ -45,7 +45,7 @@ find_waiting(struct cli *cli, struct larch_session *s)
 	if (waiting == 0)
 		larch_warn(&cli->notice, "No batch waits for approval at %s. "
 		    "Run \"ssh-larch refill\" on the device first.",
-		    s->code.log.url);
+		    s->code.logs.log[0].url);
 	else if (waiting > 1)
 		larch_warn(&cli->notice, "Several devices have a batch that "
 		    "waits. Name one from \"ssh-larch devices --owner\".");
@@ -77,7 +77,7 @@ wrong_batch(struct cli *cli, const struct larch_session *s,
 {
 	return larch_fail(&cli->notice, "Not approved: the batch that waits at "
 	    "%s is not the one that %s. Someone else may hold the device's "
-	    "state: run \"ssh-larch audit --owner\".", s->code.log.url,
+	    "state: run \"ssh-larch audit --owner\".", s->code.logs.log[0].url,
 	    expected);
 }
 

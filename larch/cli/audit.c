@@ -78,7 +78,7 @@ open_as_owner(struct audit *a)
 	const char *device = a->cli->option[OPT_DEVICE];
 	const struct larch_owned *o;
 
-	a->log = &a->account.code.log;
+	a->log = &a->account.code.logs.log[0];
 	a->core.session = &a->account;
 	if (roster_open(&a->account, a->cli) != 0)
 		return -1;

@@ -21,7 +21,9 @@ rekey(struct cli *cli, struct larch_session *s)
 	int r, json = cli->option[OPT_JSON] != NULL;
 
 	larch_session_warn(s, &cli->notice);
-	if (larch_change_is_open(&s->mirror.ledger))
+	if (s->mirror.ledger.current != NULL &&
+	    larch_epoch_is_changing(&s->mirror.ledger,
+	    s->mirror.ledger.current))
 		larch_warn(&cli->notice, "This run does so with yet another "
 		    "code. Keep them all until it is done, and then only that "
 		    "one.");

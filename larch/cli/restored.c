@@ -167,7 +167,7 @@ approve(struct cli *cli, struct larch_session *s)
 	if (s->lost_until == 0 && !s->mirror.standing.locked)
 		return larch_fail(&cli->notice, "The log at %s has not been "
 		    "restored, so there is nothing to approve.",
-		    s->code.log.url);
+		    s->code.logs.log[0].url);
 	if (larch_order_recall(s) != 0)
 		return -1;
 	show(s);

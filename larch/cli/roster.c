@@ -72,7 +72,7 @@ roster_find(struct larch_session *s, const char *what)
 	/* A long argument could be the recovery code, given by mistake. */
 	larch_warn(s->client.notice, "%s device of this account at %s is "
 	    "called \"%s\". Take its id from \"ssh-larch devices --owner\".",
-	    matches == 0 ? "No" : "More than one", s->code.log.url,
+	    matches == 0 ? "No" : "More than one", s->code.logs.log[0].url,
 	    len <= LARCH_MAX_LABEL ? safe : "...");
 	free(safe);
 	return NULL;

@@ -156,7 +156,7 @@ larch_census_first_list(struct larch_document *d,
 	memset(d, 0, sizeof(*d));
 	d->type = LARCH_DOC_LIST;
 	list->number = 1;
-	list->log = *log;
+	list->logs = (struct larch_logs){ 1, { *log } };
 	memcpy(list->first_log, log->id, sizeof(list->first_log));
 	if ((list->members = calloc(count + 1, sizeof(*list->members))) == NULL)
 		return SSH_ERR_ALLOC_FAIL;

@@ -21,7 +21,8 @@ larch_invite(struct larch_session *s, struct larch_invitation *inv,
 
 	if ((body->statement = sshbuf_new()) == NULL ||
 	    (r = larch_invitation_draw(inv, &statement, &body->key,
-	    &s->code.log, s->mirror.ledger.current->list->id, &s->owner)) != 0)
+	    &s->code.logs, s->mirror.ledger.current->list->id,
+	    &s->owner)) != 0)
 		r = larch_fail(s->client.notice, "Cannot make an invitation: "
 		    "%s.", larch_err(r));
 	else if ((r = larch_session_sign(s, &statement,

@@ -81,32 +81,18 @@ take_page(struct larch_mirror *m, const struct larch_bundle *page)
 	}
 }
 
-static int
-describes(const struct larch_epoch_standing *said, const struct larch_ledger *l,
-    const struct larch_epoch *e)
-{
-	if (said == NULL || said->state != larch_epoch_state(l, e))
-		return 0;
-	return e->exit == NULL ||
-	    memcmp(said->exit, e->exit->id, sizeof(said->exit)) == 0;
-}
-
 /* The standing must name just the ledger's epochs, each in its true state. */
 static void
 check_standing(struct larch_mirror *m)
 {
-	const struct larch_epoch *e;
-	uint32_t n = 0;
+	const struct larch_epoch *e = m->ledger.epochs;
 
 	if (m->read != m->standing.documents)
 		note_fault(m, "it holds back documents, or miscounts them");
-	for (e = m->ledger.epochs; e != NULL; e = e->next, n++) {
-		if (!describes(larch_standing_epoch(&m->standing, e->list->id),
-		    &m->ledger, e))
-			note_fault(m, "it does not obey a list or a switch");
-	}
-	if (n != m->standing.nepochs)
+	if (m->standing.nepochs > (e == NULL ? 0 : e->index + 1))
 		note_fault(m, "it obeys a list that it does not show");
+	if (!larch_standing_fits(&m->standing, &m->ledger, m->client->log->id))
+		note_fault(m, "it does not obey a list or a switch");
 }
 
 int

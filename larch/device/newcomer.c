@@ -66,20 +66,22 @@ make_device_key(struct larch_newcomer *n)
 	const struct larch_invitation *inv = &n->invitation;
 	struct larch_device *d = n->device;
 	struct larch_state *s = &d->state;
-	u_char seed[LARCH_SEED_LEN];
+	u_char seed[LARCH_SEED_LEN], token[LARCH_TOKEN_LEN];
 
 	if (larch_home_seed(d, seed) != 0)
 		return -1;
 	d->loaded = 0;
 	memset(s, 0, sizeof(*s));
-	d->links[0].view = (struct larch_log_view){ .log = inv->log };
+	d->links[0].view = (struct larch_log_view){ .log = inv->logs.log[0] };
 	d->links[0].dir = d->dir;
 	/* Each invitation gets its own key, so two logs cannot link them. */
+	larch_invitation_token(token, inv, inv->logs.log[0].id);
 	larch_derive(s->key_seed, sizeof(s->key_seed), "larch-v1 device key",
-	    seed, sizeof(seed), inv->token, sizeof(inv->token));
+	    seed, sizeof(seed), token, sizeof(token));
+	explicit_bzero(token, sizeof(token));
 	explicit_bzero(seed, sizeof(seed));
 	larch_key_from_seed(&d->key, s->key_seed);
-	memcpy(s->enrolment.log_id, inv->log.id, sizeof(inv->log.id));
+	memcpy(s->enrolment.log_id, inv->logs.log[0].id, LARCH_HASH_LEN);
 	if (is_invited(n))
 		larch_invitation_device(inv, s->enrolment.device);
 	else
@@ -96,8 +98,8 @@ ask_admission(struct larch_newcomer *n, struct larch_reply *rep)
 	struct larch_state *s = &d->state;
 	int r;
 
-	memcpy(larch_token_of(&req)->token, n->invitation.token,
-	    LARCH_TOKEN_LEN);
+	larch_invitation_token(larch_token_of(&req)->token, &n->invitation,
+	    d->links[0].view.log.id);
 	r = larch_exchange(&d->links[0].client, &req, rep);
 	larch_request_clear(&req);
 	if (r != 0)
@@ -179,7 +181,7 @@ found_account(struct larch_newcomer *n)
 	struct larch_document d = {
 		.type = LARCH_DOC_LIST,
 		.list = {
-			.number = 1, .log = n->device->links[0].view.log,
+			.number = 1, .logs = n->invitation.logs,
 			.count = 1, .members = &m
 		}
 	};
@@ -187,7 +189,8 @@ found_account(struct larch_newcomer *n)
 	struct larch_owner owner;
 	int r;
 
-	n->code.log = n->device->links[0].view.log;
+	n->code.logs = d.list.logs;
+	memcpy(n->code.first_log, d.list.logs.log[0].id, LARCH_HASH_LEN);
 	randombytes_buf(n->code.secret, sizeof(n->code.secret));
 	larch_owner_derive(&owner, &n->code);
 	larch_owner_wrapper(&owner, &wrapper);

@@ -14,7 +14,7 @@ disobeyed(struct larch_session *s, const char *what)
 {
 	return larch_fail(s->client.notice, "WARNING: the log at %s has not "
 	    "confirmed that %s. Run the command again, and ask its operator.",
-	    s->code.log.url, what);
+	    s->code.logs.log[0].url, what);
 }
 
 /* Returns NULL, with a notice, if no statement can name the device. */
@@ -30,7 +30,7 @@ address(struct larch_session *s, struct larch_document *d,
 		return seat;
 	larch_warn(s->client.notice, "The owner never signed for that device, "
 	    "so nothing can be ordered for it. Ask the operator of the log at "
-	    "%s why it is there.", s->code.log.url);
+	    "%s why it is there.", s->code.logs.log[0].url);
 	return NULL;
 }
 
@@ -49,7 +49,7 @@ is_stopped(const struct larch_session *s, const u_char id[LARCH_ID_LEN])
 	const struct larch_epoch *e;
 
 	for (e = l->epochs; e != NULL; e = e->next) {
-		if (larch_epoch_state(l, e) <= LARCH_EPOCH_WAITING &&
+		if (!larch_standing_is_gone(&s->mirror.standing, e->list->id) &&
 		    !is_revoked(larch_epoch_seat(e, id)))
 			return 0;
 	}
@@ -219,7 +219,7 @@ larch_order_open(struct larch_session *s, u_char (*ids)[LARCH_ID_LEN],
 
 	for (i = 0; i < count; i++)
 		expected += is_frozen(s, ids[i]);
-	memcpy(d.open.log, s->code.log.id, sizeof(d.open.log));
+	memcpy(d.open.log, s->code.logs.log[0].id, sizeof(d.open.log));
 	memcpy(d.open.restore, s->mirror.standing.restore,
 	    sizeof(d.open.restore));
 	if (larch_session_state(s, &d) != 0)

@@ -50,7 +50,7 @@ read_documents(struct larch_session *s)
 	return larch_fail(s->client.notice, "WARNING: the log at %s answers to "
 	    "this recovery code, but its list of the account's devices is not "
 	    "signed with that code. If the code was replaced, use the newer "
-	    "one. Otherwise do not trust this log.", s->code.log.url);
+	    "one. Otherwise do not trust this log.", s->code.logs.log[0].url);
 }
 
 static void
@@ -102,7 +102,7 @@ settle(struct larch_session *s)
 	}
 	return larch_fail(s->client.notice, "The account at %s keeps changing. "
 	    "Try again. If it goes on, someone else is using the recovery "
-	    "code.", s->code.log.url);
+	    "code.", s->code.logs.log[0].url);
 }
 
 static int
@@ -204,19 +204,19 @@ check_first_list(struct larch_session *s)
 	    (s->papers.epoch != NULL && !s->mirror.standing.locked))
 		return larch_fail(s->client.notice, "WARNING: the log at %s "
 		    "has lost this account's list of devices, and does not "
-		    "take it back. Ask its operator.", s->code.log.url);
+		    "take it back. Ask its operator.", s->code.logs.log[0].url);
 	if ((o = larch_session_device(s, state->enrolment.device)) == NULL)
 		return larch_fail(s->client.notice, "WARNING: the log at %s "
 		    "does not show this device among those of its account, so "
 		    "it may hide others too. Nothing was signed. Ask its "
-		    "operator.", s->code.log.url);
+		    "operator.", s->code.logs.log[0].url);
 	if (!(o->info.flags & LARCH_DEVICE_REVOKED) &&
 	    (memcmp(o->shown_share, state->share, LARCH_POINT_LEN) != 0 ||
 	    memcmp(o->info.commitment, state->enrolment.commitment,
 	    LARCH_COMMITMENT_LEN) != 0))
 		return larch_fail(s->client.notice, "WARNING: the log at %s "
 		    "shows other keys for this device than it has. Nothing "
-		    "was signed. Ask its operator.", s->code.log.url);
+		    "was signed. Ask its operator.", s->code.logs.log[0].url);
 	return 0;
 }
 
@@ -229,13 +229,13 @@ sign_first_list(struct larch_session *s)
 	int r = SSH_ERR_ALLOC_FAIL;
 
 	if (b != NULL && (r = larch_census_first_list(&list, s->devices,
-	    s->count, &s->code.log)) == 0)
+	    s->count, &s->code.logs.log[0])) == 0)
 		r = larch_document_sign(b, &list, &s->owner.key, &s->owner.key);
 	free(list.list.members);
 	if (r != 0) {
 		sshbuf_free(b);
 		return larch_fail(notice, "Cannot sign the list of devices "
-		    "that the log at %s gave: %s.", s->code.log.url,
+		    "that the log at %s gave: %s.", s->code.logs.log[0].url,
 		    larch_err(r));
 	}
 	/* If another command was quicker, its list serves as well. */
@@ -245,7 +245,8 @@ sign_first_list(struct larch_session *s)
 		return -1;
 	if (s->mirror.ledger.current == NULL)
 		return larch_fail(notice, "The log at %s did not keep the "
-		    "account's list of devices. Try again.", s->code.log.url);
+		    "account's list of devices. Try again.",
+		    s->code.logs.log[0].url);
 	*notice = before;
 	larch_warn(notice, "Signed this account's first list, of %u device%s. "
 	    "That happens only once: from now on, the log cannot hide one of "
@@ -262,14 +263,14 @@ larch_session_open(struct larch_session *s, const struct larch_recovery *code,
 	s->code = *code;
 	larch_owner_derive(&s->owner, code);
 	s->client = (struct larch_client){
-		.log = &s->code.log, .key = &s->owner.key, .pins = &s->pins,
-		.notice = notice
+		.log = &s->code.logs.log[0], .key = &s->owner.key,
+		.pins = &s->pins, .notice = notice
 	};
 	s->mirror.client = &s->client;
 	s->mirror.as_owner = 1;
 
-	if (local != NULL && memcmp(local->links[0].view.log.id, code->log.id,
-	    LARCH_HASH_LEN) != 0)
+	if (local != NULL && memcmp(local->links[0].view.log.id,
+	    code->logs.log[0].id, LARCH_HASH_LEN) != 0)
 		local = NULL;
 	/* A damaged folder must not keep the owner from revoking a device. */
 	if (local != NULL)
@@ -341,7 +342,7 @@ warn_of_devices(const struct larch_session *s, struct larch_notice *notice)
 	int alarm = 0, lost = 0, opened = was_opened(&s->mirror.ledger);
 
 	for (o = s->devices; o < s->devices + s->count; o++) {
-		larch_owned_warn(o, s->code.log.url, notice);
+		larch_owned_warn(o, s->code.logs.log[0].url, notice);
 		if (o->faults == LARCH_OWNED_HIDDEN && opened &&
 		    (o->member.flags & LARCH_MEMBER_REVOKED))
 			continue;
@@ -372,7 +373,8 @@ warn_of_lapses(const struct larch_session *s, struct larch_notice *notice)
 	    larch_ledger_epoch(shown, saved->first->list->id) == NULL)
 		return 0;
 	lapses = larch_lapses_ever(saved, shown->current);
-	larch_lapses_warn(saved, shown->current, s->code.log.url, notice);
+	larch_lapses_warn(saved, shown->current, s->code.logs.log[0].url,
+	    notice);
 	if (was_opened(shown))
 		lapses &= ~LARCH_LAPSE_DROPPED;
 	return lapses != 0;
@@ -381,7 +383,7 @@ warn_of_lapses(const struct larch_session *s, struct larch_notice *notice)
 int
 larch_session_warn(const struct larch_session *s, struct larch_notice *notice)
 {
-	const char *url = s->code.log.url, *fault = s->mirror.fault;
+	const char *url = s->code.logs.log[0].url, *fault = s->mirror.fault;
 	int alarm = warn_of_devices(s, notice);
 
 	alarm |= warn_of_lapses(s, notice);
@@ -396,7 +398,9 @@ larch_session_warn(const struct larch_session *s, struct larch_notice *notice)
 		larch_warn(notice, "The log at %s was restored from a backup, "
 		    "and signs nothing for this account until you run "
 		    "\"ssh-larch approve --owner --restored\".", url);
-	else if (larch_change_is_open(&s->mirror.ledger))
+	else if (s->mirror.ledger.current != NULL &&
+	    larch_epoch_is_changing(&s->mirror.ledger,
+	    s->mirror.ledger.current))
 		larch_warn(notice, "A change of the recovery code is "
 		    "unfinished, so the code that you gave is still the one in "
 		    "force. Nothing can be added to the account until you run "
@@ -424,7 +428,7 @@ unconfirmed(struct larch_session *s, const char *why)
 {
 	return larch_fail(s->client.notice, "The log at %s has not confirmed "
 	    "that: %s. Take it as not done, and ask its operator.",
-	    s->code.log.url, why);
+	    s->code.logs.log[0].url, why);
 }
 
 static int

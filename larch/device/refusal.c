@@ -62,6 +62,9 @@ static const struct refusal refusals[] = {
 	    "\"ssh-larch audit --owner\".", 0 },
 	[LARCH_ERR_NO_NONCE] = { "keeps losing the connection in the middle of "
 	    "a signature", LATER, 0 },
+	[LARCH_ERR_FROZEN] = { "says that the owner has frozen this device",
+	    "If it was left out after a restore, run \"ssh-larch approve "
+	    "--owner --restored\" and name it.", 0 },
 };
 static const struct refusal unknown = { "refused", "Ask its operator.", 1 };
 static const struct refusal unknown_owner = {
@@ -105,6 +108,8 @@ larch_refused_by_status(struct larch_client *c,
 		refusal.error = LARCH_ERR_SUSPENDED;
 	else if (info->flags & LARCH_DEVICE_RESTORED)
 		refusal.error = LARCH_ERR_RESTORED;
+	else if (info->flags & LARCH_DEVICE_FROZEN)
+		refusal.error = LARCH_ERR_FROZEN;
 	else
 		return 0;
 	return larch_refused(c, &refusal);

@@ -33,7 +33,7 @@ larch_rekey_draw(struct larch_session *s, struct larch_recovery *code)
 		    "since the new list would lack a device or a revocation "
 		    "that this log leaves out. If the code has leaked, change "
 		    "it on a machine that is not one of your devices.");
-	code->log = s->code.log;
+	*code = s->code;
 	randombytes_buf(code->secret, sizeof(code->secret));
 	return 0;
 }
@@ -75,13 +75,14 @@ offer_list(struct larch_session *s, const struct larch_recovery *code,
 	struct larch_document d;
 	int r;
 
-	if ((r = larch_change_draft(&d, &s->mirror.ledger)) == 0 &&
+	if ((r = larch_change_draft(&d, &s->mirror.ledger,
+	    s->mirror.ledger.current, NULL)) == 0 &&
 	    (r = rewrap(s, &d.list, next)) == 0) {
-		d.list.log = code->log;
+		d.list.logs = code->logs;
 		larch_older_seal(&d, code, &s->code);
 		r = larch_document_sign(b, &d, &s->owner.key, &next->key);
 	}
-	free(d.list.members);
+	larch_change_draft_free(&d);
 	if (r != 0)
 		return cannot_sign(s, r);
 	memcpy(id, d.id, LARCH_HASH_LEN);
@@ -104,13 +105,15 @@ sign_switch(struct larch_session *s, const struct larch_owner *next,
 		return larch_fail(s->client.notice, "The account changed "
 		    "during the rekey.");
 	if (said == NULL || said->state != LARCH_EPOCH_WAITING ||
-	    larch_seal_verify(&said->seal, LARCH_SEAL_ACKNOWLEDGEMENT, list,
-	    s->code.log.id) != 0)
+	    larch_acknowledgement_verify(&said->seal, list, NULL,
+	    s->code.logs.log[0].id) != 0)
 		return larch_fail(s->client.notice, "The log at %s did not "
-		    "acknowledge the new code's list.", s->code.log.url);
+		    "acknowledge the new code's list.",
+		    s->code.logs.log[0].url);
 	memcpy(d.epoch, s->mirror.ledger.current->list->id, sizeof(d.epoch));
 	memcpy(d.to.list, list, sizeof(d.to.list));
-	d.to.acknowledgement = said->seal;
+	d.to.count = 1;
+	d.to.acknowledgements[0] = said->seal;
 	sshbuf_reset(b);
 	if ((r = larch_document_sign(b, &d, &s->owner.key, &next->key)) != 0)
 		return cannot_sign(s, r);
@@ -134,10 +137,11 @@ larch_rekey_check(struct larch_session *s, const struct larch_recovery *older)
 	    (said = larch_standing_epoch(&s->mirror.standing,
 	    e->source->list->id)) != NULL &&
 	    larch_seal_verify(&said->seal, LARCH_SEAL_RECEIPT,
-	    e->source->exit->id, s->code.log.id) == 0)
+	    e->source->exit->id, s->code.logs.log[0].id) == 0)
 		return larch_session_flush(s);
 	return larch_fail(s->client.notice, "The log at %s has not confirmed "
-	    "that it obeys the new code and no other.", s->code.log.url);
+	    "that it obeys the new code and no other.",
+	    s->code.logs.log[0].url);
 }
 
 /*

@@ -30,7 +30,7 @@ check_device(const struct larch_session *s, struct larch_device *d)
 		return larch_fail(d->notice, "The log at %s does not hold this "
 		    "device's keys as the owner needs them for an audit, so it "
 		    "was not upgraded. Run \"ssh-larch audit --owner\".",
-		    s->code.log.url);
+		    s->code.logs.log[0].url);
 	return larch_papers_require_firm(&s->papers, d);
 }
 

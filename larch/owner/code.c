@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include <sodium.h>
+
 #include "sshbuf.h"
 #include "ssherr.h"
 
@@ -14,10 +16,12 @@
 
 #define CODE_VERSION	1
 #define OWNERS_VERSION	2	/* of an owner's invitation */
-#define OLD_WRAPPER_LEN	64	/* the last field of its version 1 */
+#define MOVED_VERSION	2	/* of a recovery code that names other logs */
+#define OLD_WRAPPER_LEN	64	/* ends an owner's invitation of version 1 */
 #define SCHEME		"https://"
-#define URL_CHARS	"abcdefghijklmnopqrstuvwxyz" \
-			"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~:/[]%"
+
+/* No caption has this many decimal digits, and nearly every invitation does. */
+#define CODE_DIGITS	20
 
 struct code_kind {
 	const char *word, *other;
@@ -26,13 +30,10 @@ struct code_kind {
 };
 
 int
-larch_url_valid(const char *url)
+larch_recovery_is_first(const struct larch_recovery *code)
 {
-	size_t len = strlen(url), skip = strlen(SCHEME);
-
-	return len > skip && len <= LARCH_MAX_URL &&
-	    strncmp(url, SCHEME, skip) == 0 && strspn(url, URL_CHARS) == len &&
-	    url[skip] != '/' && url[skip] != ':' && url[len - 1] != '/';
+	return code->logs.count == 1 && memcmp(code->logs.log[0].id,
+	    code->first_log, sizeof(code->first_log)) == 0;
 }
 
 void
@@ -52,10 +53,20 @@ larch_invitation_derive(u_char *out, size_t len, const char *label,
 }
 
 void
-larch_invitation_set_token(struct larch_invitation *inv)
+larch_invitation_token(u_char token[LARCH_TOKEN_LEN],
+    const struct larch_invitation *inv, const u_char log[LARCH_HASH_LEN])
 {
-	larch_invitation_derive(inv->token, sizeof(inv->token),
-	    "larch-v2 invitation token", inv);
+	u_char key[LARCH_HASH_LEN];
+
+	if (inv->inviter != LARCH_INVITER_OWNER) {
+		memcpy(token, inv->token, sizeof(inv->token));
+		return;
+	}
+	larch_invitation_derive(key, sizeof(key), "larch-v2 invitation token",
+	    inv);
+	larch_derive(token, LARCH_TOKEN_LEN, "larch-v2 token for a log", key,
+	    sizeof(key), log, LARCH_HASH_LEN);
+	explicit_bzero(key, sizeof(key));
 }
 
 /* Writes "version", or reads one of at most "highest". Returns it. */
@@ -70,7 +81,7 @@ version_field(struct larch_codec *c, u_char version, u_char highest)
 
 /* People copy these, so the address has no scheme and a one-byte length. */
 static void
-log_fields(struct larch_codec *c, struct larch_log *log)
+address_field(struct larch_codec *c, struct larch_log *log)
 {
 	u_char len = 0;
 
@@ -81,35 +92,57 @@ log_fields(struct larch_codec *c, struct larch_log *log)
 	larch_codec_fixed(c, len);
 	larch_codec_require(c, len <= LARCH_MAX_URL - strlen(SCHEME));
 	larch_codec_bytes(c, log->url + strlen(SCHEME), len);
-	larch_codec_require(c, larch_url_valid(log->url));
-	larch_codec_fixed(c, log->id);
+	larch_codec_require(c, larch_url_valid(log->url) &&
+	    strlen(log->url) == strlen(SCHEME) + len);
+}
+
+/* Version 1 of each code has one log, and no count. */
+static void
+one_log_fields(struct larch_codec *c, struct larch_logs *logs)
+{
+	if (!c->writing)
+		logs->count = 1;
+	larch_codec_require(c, logs->count == 1);
+	address_field(c, &logs->log[0]);
+	larch_codec_fixed(c, logs->log[0].id);
 }
 
 static void
-owners_fields(struct larch_codec *c, struct larch_invitation *inv)
+logs_fields(struct larch_codec *c, struct larch_logs *logs, int with_ids)
 {
-	larch_codec_fixed(c, inv->secret);
-	larch_codec_fixed(c, inv->epoch);
-	if (!c->writing) {
-		inv->inviter = LARCH_INVITER_OWNER;
-		larch_invitation_set_token(inv);
+	u_char i, count = logs->count;
+
+	larch_codec_fixed(c, count);
+	larch_codec_require(c, larch_logs_count_valid(count));
+	if (c->error != 0)
+		return;
+	if (!c->writing)
+		logs->count = count;
+	for (i = 0; i < count; i++) {
+		address_field(c, &logs->log[i]);
+		if (with_ids)
+			larch_codec_fixed(c, logs->log[i].id);
 	}
+	larch_codec_require(c, !with_ids || larch_logs_valid(logs));
 }
 
 static void
 invitation_fields(struct larch_codec *c, void *arg)
 {
 	struct larch_invitation *inv = arg;
-	u_char wrapper[OLD_WRAPPER_LEN], version;
+	u_char wrapper[OLD_WRAPPER_LEN];
 
 	larch_codec_require(c, inv->inviter != LARCH_INVITER_OLD_OWNER);
-	version = version_field(c, inv->inviter == LARCH_INVITER_OWNER ?
-	    OWNERS_VERSION : CODE_VERSION, OWNERS_VERSION);
-	log_fields(c, &inv->log);
-	if (version == OWNERS_VERSION) {
-		owners_fields(c, inv);
+	if (version_field(c, inv->inviter == LARCH_INVITER_OWNER ?
+	    OWNERS_VERSION : CODE_VERSION, OWNERS_VERSION) == OWNERS_VERSION) {
+		if (!c->writing)
+			inv->inviter = LARCH_INVITER_OWNER;
+		logs_fields(c, &inv->logs, 1);
+		larch_codec_fixed(c, inv->secret);
+		larch_codec_fixed(c, inv->epoch);
 		return;
 	}
+	one_log_fields(c, &inv->logs);
 	larch_codec_fixed(c, inv->token);
 	if (!c->writing && sshbuf_len(c->buf) != 0) {
 		inv->inviter = LARCH_INVITER_OLD_OWNER;
@@ -123,9 +156,20 @@ recovery_fields(struct larch_codec *c, void *arg)
 {
 	struct larch_recovery *code = arg;
 
-	version_field(c, CODE_VERSION, CODE_VERSION);
-	log_fields(c, &code->log);
+	if (version_field(c, larch_recovery_is_first(code) ? CODE_VERSION :
+	    MOVED_VERSION, MOVED_VERSION) == MOVED_VERSION) {
+		/* Were it zeros, it would equal the ids that are left out. */
+		larch_codec_fixed(c, code->first_log);
+		larch_codec_require(c,
+		    !sodium_is_zero(code->first_log, sizeof(code->first_log)));
+		larch_codec_fixed(c, code->secret);
+		logs_fields(c, &code->logs, 0);
+		return;
+	}
+	one_log_fields(c, &code->logs);
 	larch_codec_fixed(c, code->secret);
+	if (!c->writing)
+		memcpy(code->first_log, code->logs.log[0].id, LARCH_HASH_LEN);
 }
 
 static const struct code_kind invitation = {
@@ -136,15 +180,20 @@ static const struct code_kind recovery = {
 };
 
 static int
-format(const struct code_kind *kind, const void *code, const char *url,
-    char **textp)
+format(const struct code_kind *kind, const void *code,
+    const struct larch_logs *logs, char **textp)
 {
 	struct larch_codec c = LARCH_CODEC_WRITE(NULL);
+	uint32_t i;
 	int r;
 
 	*textp = NULL;
-	if (!larch_url_valid(url))
+	if (!larch_logs_count_valid(logs->count))
 		return SSH_ERR_INVALID_ARGUMENT;
+	for (i = 0; i < logs->count; i++) {
+		if (!larch_url_valid(logs->log[i].url))
+			return SSH_ERR_INVALID_ARGUMENT;
+	}
 	if ((c.buf = sshbuf_new()) == NULL)
 		return SSH_ERR_ALLOC_FAIL;
 	kind->fields(&c, (void *)code);
@@ -178,13 +227,13 @@ parse(const struct code_kind *kind, const char *text, void *code, size_t size)
 int
 larch_invitation_format(const struct larch_invitation *inv, char **textp)
 {
-	return format(&invitation, inv, inv->log.url, textp);
+	return format(&invitation, inv, &inv->logs, textp);
 }
 
 int
 larch_recovery_format(const struct larch_recovery *code, char **textp)
 {
-	return format(&recovery, code, code->log.url, textp);
+	return format(&recovery, code, &code->logs, textp);
 }
 
 int
@@ -197,4 +246,75 @@ int
 larch_recovery_parse(const char *text, struct larch_recovery *code)
 {
 	return parse(&recovery, text, code, sizeof(*code));
+}
+
+/*
+ * This text starts with the word, but holds no good invitation. It may be only
+ * a caption. An invitation starts with the digit 0, and has many more digits.
+ */
+static int
+is_mistyped(const char *text)
+{
+	size_t digits = 0;
+
+	if ((text = larch_armor_skip(invitation.word, text)) == NULL)
+		return 0;
+	if (text[strspn(text, "- \t\r\n")] == '0')
+		return 1;
+	for (; *text != '\0'; text++)
+		digits += (u_int)(*text - '0') < 10;
+	return digits >= CODE_DIGITS;
+}
+
+/* Adds the invitation that is in these bytes, unless they are a caption. */
+static int
+parse_piece(const char *start, size_t len, struct larch_invitation *out,
+    u_int max, u_int *count)
+{
+	char text[LARCH_MAX_CODE + 1];
+	struct larch_invitation inv;
+	int r;
+
+	/* What follows an invitation is ignored, however long it is. */
+	strlcpy(text, start, len < sizeof(text) ? len + 1 : sizeof(text));
+	if ((r = larch_invitation_parse(text, &inv)) == 0) {
+		if (*count < max)
+			out[(*count)++] = inv;
+		else
+			r = SSH_ERR_NO_BUFFER_SPACE;
+	} else if (r == LARCH_E_CHECKSUM && !is_mistyped(text))
+		r = 0;
+	explicit_bzero(text, sizeof(text));
+	explicit_bzero(&inv, sizeof(inv));
+	return r;
+}
+
+/* The word has letters that base 32 never writes, so it cannot be in a code. */
+int
+larch_invitations_parse(const char *text, struct larch_invitation *out,
+    u_int max, u_int *count)
+{
+	const char *start, *next = larch_armor_find(invitation.word, text);
+	struct larch_recovery code;
+	int r = 0;
+
+	*count = 0;
+	if (strlen(text) > LARCH_MAX_LOGS * LARCH_MAX_CODE)
+		r = SSH_ERR_INVALID_FORMAT;
+	else if (next == NULL) {
+		r = larch_recovery_parse(text, &code) == 0 ?
+		    LARCH_E_OTHER_CODE : SSH_ERR_INVALID_FORMAT;
+		explicit_bzero(&code, sizeof(code));
+	}
+	while (r == 0 && (start = next) != NULL) {
+		next = larch_armor_find(invitation.word,
+		    larch_armor_skip(invitation.word, start));
+		r = parse_piece(start, next == NULL ? strlen(start) :
+		    (size_t)(next - start), out, max, count);
+	}
+	if (r == 0 && *count == 0)
+		r = LARCH_E_CHECKSUM;
+	if (r != 0)
+		explicit_bzero(out, max * sizeof(*out));
+	return r;
 }

@@ -7,7 +7,7 @@
 #include "larch/owner/logs.h"
 
 #define LARCH_SECRET_LEN	20
-#define LARCH_MAX_CODE		4096	/* characters, as typed */
+#define LARCH_MAX_CODE		4096	/* characters of one code, as typed */
 
 enum larch_inviter {
 	LARCH_INVITER_OPERATOR,		/* to found an account */
@@ -16,19 +16,28 @@ enum larch_inviter {
 };
 
 struct larch_invitation {
-	struct larch_log log;
+	struct larch_logs logs;		/* only an owner's can have several */
 	enum larch_inviter inviter;
-	u_char token[LARCH_TOKEN_LEN];	/* the operator's is random */
+	u_char token[LARCH_TOKEN_LEN];	/* only an operator's has this */
 
 	/* Only an owner's has these: see invitation.h. */
 	u_char secret[LARCH_SECRET_LEN];
 	u_char epoch[LARCH_HASH_LEN];
 };
 
+/*
+ * To stay short, the text holds no id but the first log's. So unless that is
+ * the only log, the ids in "logs" are zeros after parsing. Learn them from a
+ * list that the owner's key signed.
+ */
 struct larch_recovery {
-	struct larch_log log;
+	u_char first_log[LARCH_HASH_LEN];	/* the owner's keys use it */
 	u_char secret[LARCH_SECRET_LEN];
+	struct larch_logs logs;
 };
+
+/* Is the first log the only one? Such a code is written as version 1. */
+int	larch_recovery_is_first(const struct larch_recovery *);
 
 /* What the log stores in place of the token. */
 void	larch_token_hash(const u_char token[LARCH_TOKEN_LEN],
@@ -38,10 +47,15 @@ void	larch_token_hash(const u_char token[LARCH_TOKEN_LEN],
 void	larch_invitation_derive(u_char *, size_t, const char *label,
 	    const struct larch_invitation *);
 
-/* Sets the token of an owner's invitation. Parsing does so by itself. */
-void	larch_invitation_set_token(struct larch_invitation *);
+/*
+ * The token to show to the log with this id, for any kind of invitation. An
+ * owner's has one for each log, so that no log can spend it at another. The
+ * caller wipes it.
+ */
+void	larch_invitation_token(u_char token[LARCH_TOKEN_LEN],
+	    const struct larch_invitation *, const u_char log[LARCH_HASH_LEN]);
 
-/* One line, without a newline. SSH_ERR_INVALID_ARGUMENT for a bad URL. */
+/* One line, without a newline. SSH_ERR_INVALID_ARGUMENT for bad logs. */
 int	larch_invitation_format(const struct larch_invitation *, char **textp);
 int	larch_recovery_format(const struct larch_recovery *, char **textp);
 
@@ -53,5 +67,14 @@ int	larch_recovery_format(const struct larch_recovery *, char **textp);
  */
 int	larch_invitation_parse(const char *, struct larch_invitation *);
 int	larch_recovery_parse(const char *, struct larch_recovery *);
+
+/*
+ * Reads one or more invitations from a text, however it is spaced or broken
+ * over lines. It fails as larch_invitation_parse() does, or with
+ * SSH_ERR_NO_BUFFER_SPACE for more than "max". After a failure the array is
+ * wiped, and "count" says how many good invitations came before the fault.
+ */
+int	larch_invitations_parse(const char *, struct larch_invitation *,
+	    u_int max, u_int *count);
 
 #endif /* LARCH_OWNER_CODE_H */

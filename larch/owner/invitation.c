@@ -79,27 +79,32 @@ larch_invitation_device(const struct larch_invitation *inv,
 
 int
 larch_invitation_draw(struct larch_invitation *inv, struct larch_document *d,
-    struct larch_sealed_key *sealed, const struct larch_log *log,
+    struct larch_sealed_key *sealed, const struct larch_logs *logs,
     const u_char epoch[LARCH_HASH_LEN], const struct larch_owner *owner)
 {
 	struct larch_archive_public *archive = &d->invite.archive;
 	struct larch_escrow escrow = { .label = "" };
-	u_char device[LARCH_ID_LEN], key[KEY_LEN];
+	u_char device[LARCH_ID_LEN], key[KEY_LEN], token[LARCH_TOKEN_LEN];
 	struct larch_wrapper wrapper;
+	uint32_t i;
 	int r;
 
 	*inv = (struct larch_invitation){
-		.log = *log, .inviter = LARCH_INVITER_OWNER
+		.logs = *logs, .inviter = LARCH_INVITER_OWNER
 	};
 	randombytes_buf(inv->secret, sizeof(inv->secret));
 	memcpy(inv->epoch, epoch, sizeof(inv->epoch));
-	larch_invitation_set_token(inv);
 
 	memset(d, 0, sizeof(*d));
 	d->type = LARCH_DOC_INVITE;
 	one_use_public(d->invite.key, inv);
 	larch_key_id(d->invite.key, device);
-	larch_token_hash(inv->token, d->invite.token);
+	d->invite.ntokens = logs->count;
+	for (i = 0; i < logs->count; i++) {
+		larch_invitation_token(token, inv, logs->log[i].id);
+		larch_token_hash(token, d->invite.tokens[i]);
+	}
+	explicit_bzero(token, sizeof(token));
 	larch_owner_wrapper(owner, &wrapper);
 	if ((r = larch_archive_keygen(escrow.archive_key,
 	    archive->commitment)) == 0 &&
@@ -127,7 +132,8 @@ larch_invitation_accept(u_char archive_key[LARCH_ARCHIVE_KEY_LEN],
 	const struct larch_seat *seat;
 
 	/* The epoch's id is a hash of its list, so it pins the owner's key. */
-	if (e == NULL || e != l->current)
+	if (e == NULL || !larch_epoch_is_live(e) ||
+	    !larch_logs_same(e->logs, &inv->logs))
 		return "it does not obey the list that the invitation names";
 	larch_invitation_device(inv, device);
 	if ((seat = larch_epoch_seat(e, device)) == NULL ||

@@ -2,7 +2,7 @@
 /*
  * An owner's invitation, from both ends. Pure.
  *
- * Its secret gives the token that the log sees, a one-use key that signs the
+ * Its secret gives a token for each log, a one-use key that signs the
  * new device's X, and a key that seals the device's archive key. The archive
  * key itself is not in the invitation. The log keeps the sealed copy only until
  * the invitation is spent, so an old invitation that is found opens nothing.
@@ -19,11 +19,12 @@
 /*
  * Draws an invitation into the epoch, with the new device's archive key. Sets
  * the type and body of the statement that the owner must then sign, and the
- * sealed key for the log. The caller wipes the invitation.
+ * sealed key for the logs. With several logs, set the statement's "expires"
+ * before signing it. The caller wipes the invitation.
  */
 int	larch_invitation_draw(struct larch_invitation *,
 	    struct larch_document *, struct larch_sealed_key *,
-	    const struct larch_log *, const u_char epoch[LARCH_HASH_LEN],
+	    const struct larch_logs *, const u_char epoch[LARCH_HASH_LEN],
 	    const struct larch_owner *) __attribute__((warn_unused_result));
 
 /* The id that the invited device will have. */

@@ -15,8 +15,8 @@ static void
 sealing_key(u_char key[LARCH_HASH_LEN], const struct larch_recovery *code)
 {
 	larch_derive(key, LARCH_HASH_LEN, "larch-v2 owner sealing key",
-	    code->secret, sizeof(code->secret), code->log.id,
-	    sizeof(code->log.id));
+	    code->secret, sizeof(code->secret), code->first_log,
+	    sizeof(code->first_log));
 }
 
 void

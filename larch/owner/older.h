@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: ISC */
 /*
  * Each later list holds the recovery secret of the epoch before it, sealed for
- * the new code. The new code thus opens all that the older ones did, such as
- * the wraps of devices that a list names by id alone.
+ * the new code, even if the two are the same. The new code thus opens all that
+ * the older ones did, such as the wraps of devices that a list names by id
+ * alone.
  */
 
 #ifndef LARCH_OWNER_OLDER_H

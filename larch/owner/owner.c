@@ -33,7 +33,7 @@ from_code(u_char out[LARCH_HASH_LEN], const char *label,
     const struct larch_recovery *code)
 {
 	larch_derive(out, LARCH_HASH_LEN, label, code->secret,
-	    sizeof(code->secret), code->log.id, sizeof(code->log.id));
+	    sizeof(code->secret), code->first_log, sizeof(code->first_log));
 }
 
 void

@@ -38,7 +38,7 @@ struct larch_escrow {
 	char label[LARCH_MAX_LABEL + 1];
 };
 
-/* The keys depend on the code's secret and log id, and not on its address. */
+/* The keys depend on the code's secret and first log, and on no address. */
 void	larch_owner_derive(struct larch_owner *, const struct larch_recovery *);
 
 /*

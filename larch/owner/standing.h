@@ -17,10 +17,12 @@
 struct larch_epoch_standing {
 	u_char list[LARCH_HASH_LEN];
 	uint32_t state;			/* enum larch_epoch_state */
-	u_char exit[LARCH_HASH_LEN];	/* the switch out of it, or zeros */
+	uint32_t locked;		/* it is held, and has been restored */
+	u_char exit[LARCH_HASH_LEN];	/* the first switch out, or zeros */
 	/*
-	 * For a waiting epoch the acknowledgement of its list, and for an
-	 * erased one the receipt of its switch. A locked log gives zeros.
+	 * For an epoch that waits in place, the acknowledgement of its list.
+	 * For an erased one, the receipt of "exit". Otherwise it is zeros, as
+	 * it is if a restore locked the epoch.
 	 */
 	struct larch_seal seal;
 };
@@ -32,22 +34,24 @@ struct larch_standing {
 	u_char restore[LARCH_RESTORE_NONCE_LEN];	/* drawn then */
 	uint32_t nepochs;
 	struct larch_epoch_standing *epochs;
+	/* Revoked, with no share left in any epoch that revokes them. */
 	uint32_t nstops;
-	u_char (*stops)[LARCH_ID_LEN];	/* revoked in the serving epoch */
+	u_char (*stops)[LARCH_ID_LEN];
+	struct larch_seal gone;		/* over the ids of the gone epochs */
 
 	struct larch_seal seal;
 };
 
 /*
- * Fills in "documents" and the epochs from the log's ledger, and signs. The
- * other fields must be set. Clear the standing afterwards, even if this fails.
+ * Fills in "documents", the epochs and "gone", and signs. The other fields must
+ * be set. Clear the standing afterwards, even if this fails.
  */
 int	larch_standing_make(struct larch_standing *,
-	    const struct larch_ledger *, const u_char asker[LARCH_ID_LEN],
+	    const struct larch_keeper *, const u_char asker[LARCH_ID_LEN],
 	    const u_char challenge[LARCH_HASH_LEN], const struct larch_key *log)
 	    __attribute__((warn_unused_result));
 
-/* "asker" is the id of the key that signed the request. */
+/* Checks both seals. "asker" is the id of the key that signed the request. */
 int	larch_standing_verify(const struct larch_standing *,
 	    const u_char asker[LARCH_ID_LEN],
 	    const u_char challenge[LARCH_HASH_LEN],
@@ -58,12 +62,36 @@ int	larch_standing_verify(const struct larch_standing *,
 const struct larch_epoch_standing *larch_standing_epoch(
 	    const struct larch_standing *, const u_char list[LARCH_HASH_LEN]);
 
-/* Does this epoch serve, with every other one erased or refused? */
+/* Does this epoch serve, with every other one gone? */
 int	larch_standing_is_settled(const struct larch_standing *,
 	    const u_char list[LARCH_HASH_LEN]);
 
 int	larch_standing_stops(const struct larch_standing *,
 	    const u_char device[LARCH_ID_LEN]);
+
+/*
+ * Could an honest log with this id and these documents have given the standing?
+ * Check this, against all of that log's own documents, before relying on it.
+ */
+int	larch_standing_fits(const struct larch_standing *,
+	    const struct larch_ledger *, const u_char log[LARCH_HASH_LEN]);
+
+/* Does the log name this list, and say that its epoch is gone? */
+int	larch_standing_is_gone(const struct larch_standing *,
+	    const u_char list[LARCH_HASH_LEN]);
+
+/*
+ * Is the device unable to sign in this epoch at this log, for good? It is if
+ * the epoch is gone there, or if the log's own ledger revokes the device in
+ * that epoch and the standing has the stop.
+ */
+int	larch_standing_revokes(const struct larch_standing *,
+	    const struct larch_ledger *, const u_char list[LARCH_HASH_LEN],
+	    const u_char device[LARCH_ID_LEN]);
+
+/* Makes the log's entry for a CLOSE. The caller frees its "lists". */
+int	larch_standing_answer(struct larch_gone *,
+	    const struct larch_standing *) __attribute__((warn_unused_result));
 
 void	larch_codec_standing(struct larch_codec *, struct larch_standing *);
 

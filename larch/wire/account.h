@@ -10,6 +10,7 @@
 #define LARCH_DEVICE_REVOKED	0x02
 #define LARCH_DEVICE_RESTORED	0x04	/* until the owner names it */
 #define LARCH_DEVICE_SUSPENDED	0x08	/* its account is */
+#define LARCH_DEVICE_FROZEN	0x10	/* until the owner thaws it */
 
 /* Times are 0 for never. */
 struct larch_device_info {

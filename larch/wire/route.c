@@ -88,6 +88,7 @@ larch_http_status(enum larch_error error)
 	case LARCH_ERR_REVOKED:
 	case LARCH_ERR_SUSPENDED:
 	case LARCH_ERR_RESTORED:
+	case LARCH_ERR_FROZEN:
 	case LARCH_ERR_PROOF:
 	case LARCH_ERR_QUOTA:
 		break;

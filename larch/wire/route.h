@@ -43,7 +43,8 @@ enum larch_error {
 	LARCH_ERR_NOT_FOUND = 17,	/* route, device or batch */
 	LARCH_ERR_CONFLICT = 18,	/* does not fit the log's state */
 	LARCH_ERR_NO_SETUP = 19,	/* the device sets up again */
-	LARCH_ERR_NO_NONCE = 20		/* the device fetches another */
+	LARCH_ERR_NO_NONCE = 20,	/* the device fetches another */
+	LARCH_ERR_FROZEN = 21		/* until the owner thaws the device */
 };
 
 /* Paths look like "/v1/sign". The lookup gives LARCH_NROUTES for no match. */

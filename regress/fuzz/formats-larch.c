@@ -104,8 +104,8 @@ run_code(struct sshbuf *in)
 static void
 each_code(void (*fn)(const char *))
 {
-	struct larch_invitation invitation = { .log = LOG };
-	struct larch_recovery recovery = { .log = LOG };
+	struct larch_invitation invitation = { .logs = { 1, { LOG } } };
+	struct larch_recovery recovery = { .logs = { 1, { LOG } } };
 	char *text;
 
 	for (; invitation.inviter <= LARCH_INVITER_OWNER;

@@ -16,10 +16,11 @@ report_on(const struct larch_ledger *l)
 {
 	struct larch_reply rep = { .route = LARCH_DOCUMENTS };
 	struct larch_report *report = larch_report_of(&rep);
+	struct larch_keeper k = { .ledger = l, .log = log_id };
 	struct larch_verdict verdict = { "no" };
 	struct sshbuf *b = fuzz_buffer();
 
-	OK(larch_standing_make(&report->standing, l, log_id, log_id, &key));
+	OK(larch_standing_make(&report->standing, &k, log_id, log_id, &key));
 	report->verdicts = &verdict;
 	report->nverdicts = 1;
 	if (l->count != 0)
@@ -52,11 +53,11 @@ check_draft(const struct larch_ledger *l)
 	struct larch_document draft, *parsed;
 	struct sshbuf *b = fuzz_buffer();
 
-	OK(larch_change_draft(&draft, l));
+	OK(larch_change_draft(&draft, l, l->current, NULL));
 	OK(larch_document_sign(b, &draft, &key, &key));
-	free(draft.list.members);
+	larch_change_draft_free(&draft);
 	OK(larch_document_parse(&parsed, sshbuf_ptr(b), sshbuf_len(b)));
-	REQUIRE(larch_change_fault(l, parsed, parsed->list.log.id) == NULL);
+	REQUIRE(larch_change_carry_fault(l->current, &parsed->list) == NULL);
 	larch_document_free(parsed);
 }
 
@@ -69,12 +70,14 @@ int
 run_ledger(struct sshbuf *in)
 {
 	struct larch_ledger l = { 0 };
+	struct larch_keeper k = { .ledger = &l, .log = log_id };
 	struct larch_document *d;
 	struct sshbuf *m, *b;
 	u_int epoch;
 	int r = 0;
 
 	larch_key_from_seed(&key, (const u_char [LARCH_SEED_LEN]){ 1 });
+	larch_log_id(key.public, log_id);
 	while ((m = fuzz_message(in)) != NULL) {
 		epoch = fuzz_byte(m);
 		OK(sshbuf_putb(b = fuzz_buffer(), m));
@@ -84,8 +87,7 @@ run_ledger(struct sshbuf *in)
 		if (larch_document_parse(&d, sshbuf_ptr(b),
 		    sshbuf_len(b)) != 0 ||
 		    larch_ledger_find(&l, d->id) != NULL ||
-		    larch_change_fault(&l, d, d->type == LARCH_DOC_LIST ?
-		    d->list.log.id : log_id) != NULL ||
+		    larch_change_fault(&k, d, LARCH_FROM_OWNER) != NULL ||
 		    larch_ledger_reload(&l, sshbuf_ptr(b), sshbuf_len(b)) != 0)
 			r = -1;
 		larch_document_free(d);
@@ -117,34 +119,36 @@ history(struct larch_ledger *l)
 {
 	struct larch_member member = { .flags = LARCH_MEMBER_KEYS };
 	struct larch_document d = { .type = LARCH_DOC_LIST, .list = {
-	    .number = 1, .log.url = "https://log.invalid", .count = 1,
-	    .members = &member
+	    .number = 1, .logs = { 1, { { .url = "https://log.invalid" } } },
+	    .count = 1, .members = &member
 	} };
 	struct sshbuf *all = fuzz_buffer();
 	enum larch_document_type type;
 
 	larch_key_from_seed(&key, (const u_char [LARCH_SEED_LEN]){ 1 });
 	larch_log_id(key.public, log_id);
-	memcpy(d.list.log.id, log_id, sizeof(log_id));
+	memcpy(d.list.logs.log[0].id, log_id, sizeof(log_id));
 	memcpy(d.list.first_log, log_id, sizeof(log_id));
 	seed_document(all, l, &d, 2);
 	for (type = LARCH_DOC_INVITE; type <= LARCH_DOC_OPEN; type++) {
 		memset(&d, 0, sizeof(d));
-		if ((d.type = type) == LARCH_DOC_INVITE)
+		if ((d.type = type) == LARCH_DOC_INVITE) {
 			memcpy(d.invite.key, key.public, sizeof(key.public));
-		else if (type == LARCH_DOC_UPGRADE)
+			d.invite.ntokens = 1;
+		} else if (type == LARCH_DOC_UPGRADE)
 			d.upgrade = (struct larch_vouches){ 1, &log_id };
 		else if (type == LARCH_DOC_LIMIT)
 			d.limit.counter = 1;
 		seed_document(all, l, &d, type == LARCH_DOC_JOIN ? 2 : 1);
 	}
-	OK(larch_change_draft(&d, l));
+	OK(larch_change_draft(&d, l, l->current, NULL));
 	seed_document(all, l, &d, 2);
-	free(d.list.members);
+	larch_change_draft_free(&d);
 	d = (struct larch_document){ .type = LARCH_DOC_SWITCH };
 	memcpy(d.to.list, l->epochs->list->id, sizeof(d.to.list));
-	larch_seal_make(&d.to.acknowledgement, LARCH_SEAL_ACKNOWLEDGEMENT,
-	    d.to.list, &key);
+	d.to.count = 1;
+	larch_acknowledgement_make(d.to.acknowledgements, d.to.list, NULL,
+	    &key);
 	seed_document(all, l, &d, 2);
 	return all;
 }

@@ -77,7 +77,7 @@ handover_recovery(struct cli *cli, const struct larch_recovery *code,
     json_t *object)
 {
 	json_decref(object);
-	if (recovery.log.url[0] == '\0')
+	if (recovery.logs.log[0].url[0] == '\0')
 		recovery = *code;
 	return 0;
 }

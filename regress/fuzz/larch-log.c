@@ -46,8 +46,10 @@ log_invite(struct larch_invitation *code)
 {
 	struct invitation inv = { .expires = now + 600 };
 
-	*code = (struct larch_invitation){ .log.url = "https://log.invalid" };
-	memcpy(code->log.id, keyring.log_id, sizeof(code->log.id));
+	*code = (struct larch_invitation){
+		.logs = { 1, { { .url = "https://log.invalid" } } }
+	};
+	memcpy(code->logs.log[0].id, keyring.log_id, LARCH_HASH_LEN);
 	arc4random_buf(code->token, sizeof(code->token));
 	larch_token_hash(code->token, inv.token);
 	OK(store_begin(&log_store, 1));

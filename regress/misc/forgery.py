@@ -22,7 +22,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 LIST, SWITCH, INVITE, JOIN, REVOKE, LIMIT, OPEN = 1, 2, 3, 4, 7, 8, 9
-SERVING, WAITING, ERASED = 0, 1, 2
+SERVING, WAITING, ERASED, REFUSED, PENDING, ELSEWHERE = range(6)
 ENVELOPE, SEAL = 96, 96
 BODY = 4 + 4 + 32 + 16  # where it starts in a document
 NO_SEAL, NO_ID = bytes(SEAL), bytes(32)
@@ -76,7 +76,9 @@ def signers(of_kind):
 
 
 def name(document):
-    return digest("larch-v2 document", document[: -64 * signers(kind(document))])
+    """A switch's id covers its list, its transcript and its two signers."""
+    end = BODY + 4 * 32 if kind(document) == SWITCH else -64 * signers(kind(document))
+    return digest("larch-v2 document", document[:end])
 
 
 def body_of(document):
@@ -108,8 +110,10 @@ def offers(request, of_kind):
     return of_kind in map(kind, read_offer(request).documents)
 
 
-def epoch(list_id, state=SERVING, switch=NO_ID, seal=NO_SEAL):
-    return SimpleNamespace(list=list_id, state=state, switch=switch, seal=seal)
+def epoch(list_id, state=SERVING, lock=0, switch=NO_ID, seal=NO_SEAL):
+    return SimpleNamespace(
+        list=list_id, state=state, lock=lock, switch=switch, seal=seal
+    )
 
 
 class Forger:
@@ -126,9 +130,11 @@ class Forger:
         r = Reader(reply[4:])
         r.u32()
         s = SimpleNamespace(locked=r.read(4), restored=r.read(8), restore=r.read(16))
-        s.epochs = r.array(lambda: epoch(r.read(32), r.u32(), r.read(32), r.read(SEAL)))
+        s.epochs = r.array(
+            lambda: epoch(r.read(32), r.u32(), r.u32(), r.read(32), r.read(SEAL))
+        )
         s.stops = r.array(lambda: r.read(16))
-        r.read(SEAL)
+        r.read(2 * SEAL)
         s.verdicts = r.array(r.string)
         if page := r.array(r.string):
             self.documents[offer.skip :] = page
@@ -138,9 +144,15 @@ class Forger:
 
     @staticmethod
     def write(offer, s):
-        epochs = [e.list + u32(e.state) + e.switch + e.seal for e in s.epochs]
+        epochs = [
+            e.list + u32(e.state) + u32(e.lock) + e.switch + e.seal for e in s.epochs
+        ]
+        gone = [e.list for e in s.epochs if e.state in (ERASED, REFUSED, ELSEWHERE)]
         signed = u32(len(s.documents)) + s.locked + s.restored + s.restore
         signed += array(epochs) + array(s.stops)
+        signed += s.key.seal(
+            "larch-v2 gone", digest("larch-v2 gone epochs", b"".join(sorted(gone)))
+        )
         subject = digest("larch-v2 account", s.asker, s.challenge, signed)
         return (
             u32(0)
@@ -201,7 +213,7 @@ def make_up(forger, s):
     members = Reader(body_of(first)[4 + 32 + 32 + 4 :])
     members.string()
     log_id = members.read(32)
-    members.read(4 * 4)
+    members.read(4 + 4 + 32 + 4)
     s.restore = b"r" * 16
     opening = forge(OPEN, name(first), log_id + s.restore + array([members.read(16)]))
     s.documents, s.epochs, s.stops = [first, opening], [epoch(name(first))], []
@@ -258,7 +270,7 @@ def hide_rekeys(forger, s):
 def bad_acknowledgement(forger, s):
     for e in s.epochs:
         if e.state == WAITING:
-            e.seal = s.key.seal("larch-v2 acknowledgement", NO_ID, b"")
+            e.seal = s.key.seal("larch-v2 acknowledgement", NO_ID, NO_ID)
 
 
 def no_receipt(forger, s):

@@ -80,19 +80,19 @@ parse_url(const char *text, char url[LARCH_MAX_URL + 1])
 void
 larchd_invite(const struct options *o)
 {
-	struct larch_invitation code = { 0 };
+	struct larch_invitation code = { .logs.count = 1 };
 	struct invitation inv = { 0 };
 	struct folder f;
 	char *text;
 	uint64_t now = time(NULL);
 	int r, lifetime = convtime(o->expires);
 
-	free(parse_url(o->url, code.log.url));
+	free(parse_url(o->url, code.logs.log[0].url));
 	if (lifetime <= 0)
 		fatal("--expires takes a time such as 30m, 12h or 7d");
 
 	open_live(&f, o, 0);
-	memcpy(code.log.id, f.keyring.log_id, sizeof(code.log.id));
+	memcpy(code.logs.log[0].id, f.keyring.log_id, LARCH_HASH_LEN);
 	randombytes_buf(code.token, sizeof(code.token));
 	if ((r = larch_invitation_format(&code, &text)) != 0)
 		fatal("cannot write the invitation: %s", larch_err(r));

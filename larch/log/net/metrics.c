@@ -32,6 +32,7 @@ static const char * const outcomes[METRICS_OUTCOMES] = {
 	[LARCH_ERR_CONFLICT] = "conflict",
 	[LARCH_ERR_NO_SETUP] = "no_setup",
 	[LARCH_ERR_NO_NONCE] = "no_nonce",
+	[LARCH_ERR_FROZEN] = "frozen",
 };
 
 /* The last bucket has no bound. */

@@ -7,7 +7,7 @@
 #include "larch/log/net/conn.h"
 #include "larch/log/service/service.h"
 
-#define METRICS_OUTCOMES	(LARCH_ERR_NO_NONCE + 1)
+#define METRICS_OUTCOMES	(LARCH_ERR_FROZEN + 1)
 #define METRICS_BUCKETS		10
 
 struct evbuffer;

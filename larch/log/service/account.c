@@ -245,17 +245,15 @@ join_fault(const struct call *c, const struct account *a)
 }
 
 static int
-is_first_list(const struct larch_document *d)
-{
-	return d->type == LARCH_DOC_LIST &&
-	    sodium_is_zero(d->epoch, sizeof(d->epoch));
-}
-
-static int
 check(struct call *c, const struct account *a, const struct larch_document *d,
     const char **fault)
 {
-	if (is_first_list(d))
+	if (d->type == LARCH_DOC_LIST && (d->list.logs.count != 1 ||
+	    larch_logs_find(&d->list.logs, c->store->keyring->log_id) < 0)) {
+		*fault = "the list is for another log";
+		return 0;
+	}
+	if (larch_document_is_first_list(d))
 		return a->ledger.first != NULL ? 0 :
 		    check_first_list(c, a, d, fault);
 	switch (d->type) {
@@ -278,6 +276,9 @@ check(struct call *c, const struct account *a, const struct larch_document *d,
 	case LARCH_DOC_UPGRADE:
 	case LARCH_DOC_REVOKE:
 	case LARCH_DOC_LIMIT:
+		break;
+	default:
+		*fault = "this log does not take that kind of document";
 		break;
 	}
 	return 0;
@@ -315,7 +316,7 @@ apply(struct call *c, struct account *a, const struct larch_document *d)
 	if (d->type == LARCH_DOC_SWITCH &&
 	    (r = store_invitations_cancel(c->store, a->row.number)) != 0)
 		return r;
-	if (d->type == LARCH_DOC_SWITCH || is_first_list(d)) {
+	if (d->type == LARCH_DOC_SWITCH || larch_document_is_first_list(d)) {
 		c->cost += e->nseats / DEVICES_A_REQUEST;
 		a->erased = 1;
 		return store_follow_epoch(c->store, a->row.number, e);
@@ -347,6 +348,9 @@ account_offer(struct call *c, struct account *a, struct larch_document *d,
     const char **fault)
 {
 	struct larch_ledger *l = &a->ledger;
+	struct larch_keeper k = {
+		.ledger = l, .log = c->store->keyring->log_id
+	};
 	const struct larch_document *added;
 	int r = 0;
 
@@ -358,7 +362,7 @@ account_offer(struct call *c, struct account *a, struct larch_document *d,
 		*fault = "a document's signature is wrong";
 		goto drop;
 	}
-	*fault = larch_change_fault(l, d, c->store->keyring->log_id);
+	*fault = larch_change_fault(&k, d, LARCH_FROM_OWNER);
 	if (*fault != NULL || (r = check(c, a, d, fault)) != 0 ||
 	    *fault != NULL)
 		goto drop;

@@ -179,6 +179,10 @@ report(struct call *c, const struct account *a)
 	const struct larch_offer *offer = larch_offer_of(&c->request);
 	struct larch_report *out = larch_report_of(&c->reply);
 	struct larch_standing *s = &out->standing;
+	struct larch_keeper k = {
+		.ledger = &a->ledger, .log = c->store->keyring->log_id,
+		.locked = a->row.locked != 0
+	};
 	int r;
 
 	if (c->device.info.flags & LARCH_DEVICE_REVOKED)
@@ -186,7 +190,7 @@ report(struct call *c, const struct account *a)
 	s->locked = a->row.locked != 0;
 	s->restored = a->row.restored;
 	memcpy(s->restore, a->row.restore, sizeof(s->restore));
-	if ((r = larch_standing_make(s, &a->ledger, c->request.signer,
+	if ((r = larch_standing_make(s, &k, c->request.signer,
 	    offer->challenge, &c->store->keyring->identity)) != 0)
 		return db_fail(c->store->db, r, "standing: %s", larch_err(r));
 	c->cost += s->nepochs / EPOCHS_A_REQUEST;

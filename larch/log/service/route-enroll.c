@@ -120,7 +120,7 @@ invite(struct call *c, struct account *a)
 	if ((r = parse(c, larch_invite_request_of(&c->request)->statement,
 	    LARCH_DOC_INVITE, &d)) != 0)
 		return r;
-	memcpy(inv.token, d->invite.token, sizeof(inv.token));
+	memcpy(inv.token, d->invite.tokens[0], sizeof(inv.token));
 	larch_key_id(d->invite.key, inv.id);
 	known = larch_ledger_find(&a->ledger, d->id) != NULL;
 	if ((r = take(c, a, d)) != 0)
@@ -239,15 +239,20 @@ static const char *
 founding_fault(struct call *c, const struct larch_ledger *l,
     const struct larch_document *d)
 {
+	struct larch_keeper k = {
+		.ledger = l, .log = c->store->keyring->log_id
+	};
 	const struct larch_member *m = d->list.members;
 
+	if (d->list.logs.count != 1)
+		return "the list is for another log";
 	if (d->list.count != 1 || d->list.vouches.count != 0 ||
 	    m->flags != (LARCH_MEMBER_KEYS | LARCH_MEMBER_LIVE) ||
 	    !SAME(m->id, c->device.info.id))
 		return "a new account's list must name its one device alone";
 	if (!curve_is_point(m->archive.point))
 		return "the list has an A that is no point";
-	return larch_change_fault(l, d, c->store->keyring->log_id);
+	return larch_change_fault(&k, d, LARCH_FROM_ANYONE);
 }
 
 /*

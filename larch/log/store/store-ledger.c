@@ -215,9 +215,11 @@ int
 store_follow_owner(struct store *s, struct account_row *a,
     const struct larch_ledger *l)
 {
+	struct larch_keeper k = { .ledger = l, .log = s->keyring->log_id };
+
 	if (l->current != NULL) {
 		larch_key_id(l->current->key, a->owner);
-		a->changing = larch_change_is_open(l);
+		a->changing = larch_change_is_open(&k);
 	}
 	return store_account_save(s, a);
 }

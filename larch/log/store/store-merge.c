@@ -322,6 +322,7 @@ static int
 extend(struct merge *m, struct larch_ledger *l, const struct larch_ledger *more,
     int *whole)
 {
+	struct larch_keeper k = { .ledger = l, .log = m->log->keyring->log_id };
 	const struct larch_document *d;
 	uint32_t i;
 	int r;
@@ -331,7 +332,7 @@ extend(struct merge *m, struct larch_ledger *l, const struct larch_ledger *more,
 		d = more->documents[i];
 		if (larch_ledger_find(l, d->id) != NULL)
 			continue;
-		r = larch_change_fault(l, d, m->log->keyring->log_id) != NULL ?
+		r = larch_change_fault(&k, d, LARCH_FROM_OWNER) != NULL ?
 		    LARCH_E_REFUSED : larch_ledger_reload(l,
 		    sshbuf_ptr(d->bytes), sshbuf_len(d->bytes));
 		if (r == LARCH_E_REFUSED)

@@ -135,16 +135,16 @@ test_codes(void)
 	ASSERT_INT_EQ(larch_recovery_parse(text = load_text("recovery-code"),
 	    &code), 0);
 	free(text);
-	ASSERT_SAME(code.log, device.links[0].view.log);
+	ASSERT_SAME(code.logs.log[0], device.links[0].view.log);
 	ASSERT_INT_EQ(larch_invitation_parse(text = load_text("invitation"),
 	    &inv), 0);
 	free(text);
-	ASSERT_SAME(inv.log, code.log);
+	ASSERT_SAME(inv.logs.log[0], code.logs.log[0]);
 	ASSERT_INT_EQ(inv.inviter, LARCH_INVITER_OPERATOR);
 	ASSERT_INT_EQ(larch_invitation_parse(
 	    text = load_text("owner-invitation"), &inv), 0);
 	free(text);
-	ASSERT_SAME(inv.log, code.log);
+	ASSERT_SAME(inv.logs.log[0], code.logs.log[0]);
 	ASSERT_INT_EQ(inv.inviter, LARCH_INVITER_OLD_OWNER);
 	TEST_DONE();
 }

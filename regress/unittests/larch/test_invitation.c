@@ -22,7 +22,9 @@ struct account {
 	struct larch_ledger ledger;
 };
 
-static const struct larch_log the_log = { .url = "https://log.example.org" };
+static const struct larch_logs the_log = {
+	1, { { .url = "https://log.example" } }
+};
 
 static struct larch_invitation inv;
 static struct larch_document statement;
@@ -45,12 +47,14 @@ add(struct account *a, struct larch_document *d, const struct larch_key *second)
 static void
 found(struct account *a)
 {
-	struct larch_recovery code = { .log = the_log };
+	struct larch_recovery code = {
+		.logs = the_log
+	};
 	struct larch_member member = { .flags = 0 };
 	struct larch_document d = {
 		.type = LARCH_DOC_LIST,
 		.list = {
-			.number = 1, .log = the_log,
+			.number = 1, .logs = the_log,
 			.count = 1, .members = &member
 		}
 	};

@@ -24,6 +24,7 @@ static u_char log_id[LARCH_HASH_LEN], ids[2][LARCH_ID_LEN] = { { 1 }, { 2 } };
 static u_char hashes[LARCH_MAX_VOUCHES][LARCH_HASH_LEN];
 static struct larch_member members[3];
 static struct larch_ledger ledger;
+static const struct larch_keeper keeper = { .ledger = &ledger, .log = log_id };
 static struct larch_document d;
 static struct sshbuf *bytes;
 
@@ -76,7 +77,7 @@ judge(const struct larch_key *first, const struct larch_key *second)
 	sign(first, second);
 	ASSERT_INT_EQ(larch_document_parse(&parsed, sshbuf_ptr(bytes),
 	    sshbuf_len(bytes)), 0);
-	fault = larch_change_fault(&ledger, parsed, log_id);
+	fault = larch_change_fault(&keeper, parsed, LARCH_FROM_OWNER);
 	larch_document_free(parsed);
 	return fault == NULL ? "" : fault;
 }
@@ -90,10 +91,10 @@ first_list(void)
 	memcpy(members[1].id, ids[1], LARCH_ID_LEN);
 	members[0].flags = LARCH_MEMBER_KEYS;
 	d = (struct larch_document){ .type = LARCH_DOC_LIST, .list = {
-	    .number = 1, .log.url = "https://log.invalid", .count = 2,
-	    .members = members
+	    .number = 1, .logs = { 1, { { .url = "https://log.invalid" } } },
+	    .count = 2, .members = members
 	} };
-	memcpy(d.list.log.id, log_id, sizeof(log_id));
+	memcpy(d.list.logs.log[0].id, log_id, sizeof(log_id));
 	memcpy(d.list.first_log, log_id, sizeof(log_id));
 }
 
@@ -114,18 +115,23 @@ statement(enum larch_document_type type, const u_char *id)
 		memcpy(d.device, id, sizeof(d.device));
 	if (type == LARCH_DOC_LIMIT)
 		d.limit.counter = 1;
-	else if (type == LARCH_DOC_INVITE)
+	else if (type == LARCH_DOC_INVITE) {
 		memcpy(d.invite.key, once.public, sizeof(d.invite.key));
+		d.invite.ntokens = 1;
+	} else if (type == LARCH_DOC_SWITCH)
+		d.to.count = 1;
 }
 
 static void
 next_list(void)
 {
-	ASSERT_INT_EQ(larch_change_draft(&d, &ledger), 0);
+	ASSERT_INT_EQ(larch_change_draft(&d, &ledger, ledger.current, NULL), 0);
 	ASSERT_U32_LE(d.list.count, 3);
 	memset(members, 0, sizeof(members));
 	memcpy(members, d.list.members, d.list.count * sizeof(*members));
 	free(d.list.members);
+	free(d.list.freezes);
+	free(d.list.departures);
 	d.list.members = members;
 }
 
@@ -135,8 +141,8 @@ switch_to(const struct larch_epoch *e)
 	statement(LARCH_DOC_SWITCH, NULL);
 	memcpy(d.epoch, e->list->epoch, sizeof(d.epoch));
 	memcpy(d.to.list, e->list->id, sizeof(d.to.list));
-	larch_seal_make(&d.to.acknowledgement, LARCH_SEAL_ACKNOWLEDGEMENT,
-	    d.to.list, &log_key);
+	larch_acknowledgement_make(d.to.acknowledgements, d.to.list, NULL,
+	    &log_key);
 }
 
 static void
@@ -183,6 +189,10 @@ test_form(void)
 		for (i = 0; i <= len + 1; i++)
 			ASSERT_INT_EQ(parse(i) == 0, i == len);
 		for (i = 0; i < len; i += 3) {
+			/* It is the ledger that checks a switch's seals. */
+			if (type == LARCH_DOC_SWITCH && i >= len - 228 &&
+			    i < len - 132)
+				continue;
 			sshbuf_mutable_ptr(bytes)[i] ^= 1;
 			ASSERT_INT_NE(parse(len), 0);
 			sshbuf_mutable_ptr(bytes)[i] ^= 1;
@@ -191,7 +201,7 @@ test_form(void)
 	TEST_DONE();
 
 	TEST_START("a later version or type is named as such");
-	sshbuf_mutable_ptr(bytes)[7] = LARCH_DOC_OPEN + 1;
+	sshbuf_mutable_ptr(bytes)[7] = LARCH_DOC_CLOSE + 1;
 	ASSERT_INT_EQ(parse(len), LARCH_E_VERSION);
 	sshbuf_mutable_ptr(bytes)[7] = LARCH_DOC_OPEN;
 	sshbuf_mutable_ptr(bytes)[3] = 2;
@@ -202,7 +212,7 @@ test_form(void)
 	for (i = 0; i < 4; i++) {
 		first_list();
 		members[1].id[0] -= i == 0;
-		members[1].flags = i == 1 ? LARCH_MEMBER_LIVE : i == 2 ? 8 : 0;
+		members[1].flags = i == 1 ? LARCH_MEMBER_LIVE : i == 2 ? 16 : 0;
 		members[1].share[0] = i == 3;
 		ASSERT_INT_EQ(larch_document_sign(bytes, &d, &owner, &owner),
 		    SSH_ERR_INVALID_FORMAT);
@@ -252,18 +262,18 @@ test_lists(void)
 	next_list();
 	ASSERT_U32_EQ(d.list.number, 3);
 	TAKEN(add(&owner, &heir));
-	ASSERT_PTR_EQ(larch_ledger_highest(&ledger), b = ledger.epochs);
-	ASSERT_INT_EQ(larch_change_is_open(&ledger), 1);
+	ASSERT_PTR_EQ(larch_ledger_highest(&ledger, NULL), b = ledger.epochs);
+	ASSERT_INT_EQ(larch_change_is_open(&keeper), 1);
 	TEST_DONE();
 
 	TEST_START("a switch needs its list, both keys and that log's seal");
 	switch_to(b);
 	DENIED(add(&owner, &owner), "new key's signature");
-	larch_seal_make(&d.to.acknowledgement, LARCH_SEAL_RECEIPT, d.to.list,
+	larch_seal_make(d.to.acknowledgements, LARCH_SEAL_RECEIPT, d.to.list,
 	    &log_key);
 	DENIED(add(&owner, &heir), "acknowledgement");
-	larch_seal_make(&d.to.acknowledgement, LARCH_SEAL_ACKNOWLEDGEMENT,
-	    d.to.list, &owner);
+	larch_acknowledgement_make(d.to.acknowledgements, d.to.list, NULL,
+	    &owner);
 	DENIED(add(&owner, &heir), "acknowledgement");
 	d.to.list[0] ^= 1;
 	DENIED(add(&owner, &heir), "no list");
@@ -276,11 +286,11 @@ test_lists(void)
 	switch_to(a);
 	DENIED(judge(&owner, &heir), "not the current one");
 	DENIED(add(&owner, &heir), "not the current one");
-	ASSERT_INT_EQ(larch_epoch_state(&ledger, a), LARCH_EPOCH_REFUSED);
-	ASSERT_INT_EQ(larch_epoch_state(&ledger, b), LARCH_EPOCH_SERVING);
-	ASSERT_INT_EQ(larch_epoch_state(&ledger, ledger.first),
+	ASSERT_INT_EQ(larch_epoch_state(&keeper, a), LARCH_EPOCH_REFUSED);
+	ASSERT_INT_EQ(larch_epoch_state(&keeper, b), LARCH_EPOCH_SERVING);
+	ASSERT_INT_EQ(larch_epoch_state(&keeper, ledger.first),
 	    LARCH_EPOCH_ERASED);
-	ASSERT_INT_EQ(larch_change_is_open(&ledger), 0);
+	ASSERT_INT_EQ(larch_change_is_open(&keeper), 0);
 	TEST_DONE();
 
 	TEST_START("a list out of an epoch stands above that epoch");
@@ -446,7 +456,7 @@ test_standing(void)
 	TAKEN(add(&owner, &heir));
 	s.stops = calloc(1, sizeof(*s.stops));
 	memcpy(s.stops[0], ids[1], LARCH_ID_LEN);
-	ASSERT_INT_EQ(larch_standing_make(&s, &ledger, ids[0], challenge,
+	ASSERT_INT_EQ(larch_standing_make(&s, &keeper, ids[0], challenge,
 	    &log_key), 0);
 	sshbuf_reset(bytes);
 	larch_codec_standing(&c, &s);
@@ -471,7 +481,7 @@ test_standing(void)
 	larch_standing_clear(&s);
 	switch_to(ledger.epochs);
 	TAKEN(add(&owner, &heir));
-	ASSERT_INT_EQ(larch_standing_make(&s, &ledger, ids[0], challenge,
+	ASSERT_INT_EQ(larch_standing_make(&s, &keeper, ids[0], challenge,
 	    &log_key), 0);
 	ASSERT_INT_EQ(larch_standing_is_settled(&s, ledger.first->list->id), 0);
 	ASSERT_INT_EQ(larch_standing_is_settled(&s, challenge), 0);

@@ -121,15 +121,19 @@ assert_typos_are_caught(char *text)
 static void
 test_codes(void)
 {
-	struct larch_recovery code = { .log.url = "https://a" }, found;
+	struct larch_recovery code = {
+		.logs = { 1, { { .url = "https://a" } } }
+	};
+	struct larch_recovery found;
 	struct larch_invitation inv = { 0 }, other;
 	char *text;
 	size_t len;
 
 	TEST_START("codes with an address of each length");
-	for (len = strlen(code.log.url); len <= LARCH_MAX_URL; len++) {
-		code.log.url[len - 1] = 'A';
-		RANDOM(code.log.id);
+	for (len = strlen(code.logs.log[0].url); len <= LARCH_MAX_URL; len++) {
+		code.logs.log[0].url[len - 1] = 'A';
+		RANDOM(code.logs.log[0].id);
+		memcpy(code.first_log, code.logs.log[0].id, LARCH_HASH_LEN);
 		RANDOM(code.secret);
 		ASSERT_INT_EQ(larch_recovery_format(&code, &text), 0);
 		ASSERT_INT_EQ(larch_recovery_parse(text, &found), 0);
@@ -141,14 +145,13 @@ test_codes(void)
 		free(text);
 
 		memset(&inv, 0, sizeof(inv));
-		inv.log = code.log;
-		RANDOM(inv.token);
+		inv.logs = code.logs;
 		if (len % 2 != 0) {
 			inv.inviter = LARCH_INVITER_OWNER;
 			RANDOM(inv.secret);
 			RANDOM(inv.epoch);
-			larch_invitation_set_token(&inv);
-		}
+		} else
+			RANDOM(inv.token);
 		ASSERT_INT_EQ(larch_invitation_format(&inv, &text), 0);
 		ASSERT_INT_EQ(larch_invitation_parse(text, &other), 0);
 		ASSERT_SAME(other, inv);

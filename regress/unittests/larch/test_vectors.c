@@ -138,7 +138,7 @@ test_account(void)
 	TEST_START("vectors: recovery code, wrap and name");
 	ASSERT_INT_EQ(larch_recovery_parse(strstr(text, "larch-recovery"),
 	    &code), 0);
-	ASSERT_STRING_EQ(code.log.url, "https://example.org:443");
+	ASSERT_STRING_EQ(code.logs.log[0].url, "https://example.org:443");
 	larch_owner_derive(&owner, &code);
 	assert_vector("owner-key", owner.key.public, LARCH_PUBLIC_LEN);
 	ASSERT_INT_EQ(larch_unwrap(&escrow, vector("wrap", NULL), &owner,

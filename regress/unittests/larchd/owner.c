@@ -156,7 +156,8 @@ invite_of(const struct party *owner, const struct party *device)
 {
 	statement(owner, LARCH_DOC_INVITE, NULL);
 	memcpy(draft.invite.key, device->once.public, LARCH_PUBLIC_LEN);
-	larch_token_hash(device->token, draft.invite.token);
+	draft.invite.ntokens = 1;
+	larch_token_hash(device->token, draft.invite.tokens[0]);
 	draft.invite.archive = device->archive;
 	return &draft;
 }
@@ -186,9 +187,11 @@ struct larch_document *
 first_list_of(const struct party *first, const struct party *other)
 {
 	draft = (struct larch_document){ .type = LARCH_DOC_LIST, .list = {
-	    .number = 1, .log.url = "https://log.invalid", .members = members
+	    .number = 1, .logs = { 1, { { .url = "https://log.invalid" } } },
+	    .members = members
 	} };
-	memcpy(draft.list.log.id, store.keyring->log_id, LARCH_HASH_LEN);
+	memcpy(draft.list.logs.log[0].id, store.keyring->log_id,
+	    LARCH_HASH_LEN);
 	memcpy(draft.list.first_log, store.keyring->log_id, LARCH_HASH_LEN);
 	add_member(first);
 	if (other != NULL)
@@ -210,7 +213,8 @@ next_list_of(const struct party *owner)
 	uint32_t i;
 
 	look(owner);
-	ASSERT_INT_EQ(larch_change_draft(&draft, &ledger), 0);
+	ASSERT_INT_EQ(larch_change_draft(&draft, &ledger, ledger.current,
+	    NULL), 0);
 	ASSERT_U32_LE(draft.list.count, MAX_MEMBERS);
 	for (i = 0; i < draft.list.count; i++) {
 		members[i] = draft.list.members[i];
@@ -218,6 +222,9 @@ next_list_of(const struct party *owner)
 			members[i].archive.wrap[0]++;
 	}
 	free(draft.list.members);
+	free(draft.list.freezes);
+	free(draft.list.departures);
+	draft.list.nfreezes = draft.list.ndepartures = 0;
 	draft.list.members = members;
 	return &draft;
 }
@@ -227,8 +234,9 @@ switch_of(const struct party *owner)
 {
 	statement(owner, LARCH_DOC_SWITCH, NULL);
 	memcpy(draft.to.list, ledger.epochs->list->id, LARCH_HASH_LEN);
-	larch_seal_make(&draft.to.acknowledgement, LARCH_SEAL_ACKNOWLEDGEMENT,
-	    draft.to.list, &store.keyring->identity);
+	draft.to.count = 1;
+	larch_acknowledgement_make(draft.to.acknowledgements, draft.to.list,
+	    NULL, &store.keyring->identity);
 	return &draft;
 }
 

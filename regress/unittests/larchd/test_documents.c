@@ -303,9 +303,8 @@ test_rekey(void)
 	IS(invite(&guest, &owner), ERR_CONFLICT);
 	look(&owner);
 	ASSERT_U32_EQ(standing.epochs[0].state, LARCH_EPOCH_WAITING);
-	ASSERT_INT_EQ(larch_seal_verify(&standing.epochs[0].seal,
-	    LARCH_SEAL_ACKNOWLEDGEMENT, standing.epochs[0].list,
-	    store.keyring->log_id), 0);
+	ASSERT_INT_EQ(larch_acknowledgement_verify(&standing.epochs[0].seal,
+	    standing.epochs[0].list, NULL, store.keyring->log_id), 0);
 	IS(ask_about(&heir, LARCH_OWNER_DOCUMENTS, NULL), ERR_UNAUTHORIZED);
 	TEST_DONE();
 
@@ -326,7 +325,7 @@ test_rekey(void)
 	DENIED(handover(&owner, switch_of(&owner)), "new key's signature");
 	DENIED(offer(&owner, signed_by(switch_of(&owner), &rival.key,
 	    &rival.key)), "epoch's key");
-	(d = switch_of(&owner))->to.acknowledgement.signature[9] ^= 1;
+	(d = switch_of(&owner))->to.acknowledgements[0].signature[9] ^= 1;
 	DENIED(offer(&owner, signed_by(d, &owner.key, &rival.key)),
 	    "acknowledgement");
 	TEST_DONE();

@@ -118,7 +118,7 @@ test_founding_list(void)
 	CONFLICT(found(d), "device key");
 	(d = founding_list_of(&device))->list.members->archive.point[9] ^= 1;
 	CONFLICT(found(d), "no point");
-	(d = founding_list_of(&device))->list.log.id[0] ^= 1;
+	(d = founding_list_of(&device))->list.logs.log[0].id[0] ^= 1;
 	CONFLICT(found(d), "another log");
 	b = signed_by(founding_list_of(&device), &owner.key, &owner.key);
 	sshbuf_mutable_ptr(b)[sshbuf_len(b) - 9] ^= 1;

@@ -39,8 +39,10 @@ set_up(void)
 
 	larch_key_from_seed(&log_key, seed);
 	for (i = 0; i < 3; i++) {
-		strlcpy(codes[i].log.url, "https://log", LARCH_MAX_URL);
-		larch_log_id(log_key.public, codes[i].log.id);
+		strlcpy(codes[i].logs.log[0].url, "https://log", LARCH_MAX_URL);
+		larch_log_id(log_key.public, codes[i].logs.log[0].id);
+		codes[i].logs.count = 1;
+		larch_log_id(log_key.public, codes[i].first_log);
 		codes[i].secret[0] = i;
 		larch_owner_derive(&owners[i], &codes[i]);
 	}
@@ -75,11 +77,11 @@ static void
 begin(struct larch_ledger *l, int owner, struct larch_member m)
 {
 	struct larch_document d = { .type = LARCH_DOC_LIST, .list = {
-		.number = 1, .log = codes[0].log, .count = 1, .members = &m
+		.number = 1, .logs = codes[0].logs, .count = 1, .members = &m
 	} };
 
 	larch_ledger_clear(l);
-	memcpy(d.list.first_log, d.list.log.id, LARCH_HASH_LEN);
+	memcpy(d.list.first_log, d.list.logs.log[0].id, LARCH_HASH_LEN);
 	add(l, &d, &owners[owner].key, &owners[owner].key);
 }
 
@@ -88,14 +90,15 @@ rekey(struct larch_ledger *l, int from, int to, struct larch_member m)
 {
 	struct larch_document list, d = { .type = LARCH_DOC_SWITCH };
 
-	ASSERT_INT_EQ(larch_change_draft(&list, l), 0);
+	ASSERT_INT_EQ(larch_change_draft(&list, l, l->current, NULL), 0);
 	list.list.members[0] = m;
 	larch_older_seal(&list, &codes[to], &codes[from]);
 	add(l, &list, &owners[from].key, &owners[to].key);
-	free(list.list.members);
+	larch_change_draft_free(&list);
 	memcpy(d.to.list, list.id, sizeof(d.to.list));
-	larch_seal_make(&d.to.acknowledgement, LARCH_SEAL_ACKNOWLEDGEMENT,
-	    list.id, &log_key);
+	d.to.count = 1;
+	larch_acknowledgement_make(d.to.acknowledgements, list.id, NULL,
+	    &log_key);
 	add(l, &d, &owners[from].key, &owners[to].key);
 }
 
@@ -107,7 +110,7 @@ open_for(struct larch_ledger *l, int owner, u_char device, u_char nonce)
 		.restore = { nonce }, .count = 1, .devices = id
 	} };
 
-	memcpy(d.open.log, codes[0].log.id, sizeof(d.open.log));
+	memcpy(d.open.log, codes[0].logs.log[0].id, sizeof(d.open.log));
 	add(l, &d, &owners[owner].key, NULL);
 }
 
@@ -132,13 +135,16 @@ follows(const struct larch_ledger *saved, const struct larch_ledger *shown)
 {
 	static const u_char challenge[LARCH_HASH_LEN];
 	struct larch_standing standing = { .restored = 1 };
+	struct larch_keeper k = {
+		.ledger = shown, .log = codes[0].first_log
+	};
 	struct larch_follow f = {
-		.self = self, .log = codes[0].log.id, .saved = saved,
+		.self = self, .log = codes[0].logs.log[0].id, .saved = saved,
 		.pinned = saved->current, .shown = shown, .standing = &standing
 	};
 
 	memcpy(standing.restore, restore, sizeof(restore));
-	ASSERT_INT_EQ(larch_standing_make(&standing, shown, self.signer,
+	ASSERT_INT_EQ(larch_standing_make(&standing, &k, self.signer,
 	    challenge, &log_key), 0);
 	larch_follow(&f);
 	larch_standing_clear(&standing);
