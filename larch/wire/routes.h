@@ -30,6 +30,11 @@
 	X(OWNER_DOCUMENTS, "/v2/owner/documents", OWNER, offer, report) \
 	X(OWNER_INVITE_V2, "/v2/owner/invite", OWNER, invitation, expiry) \
 	X(OWNER_DEVICES_V2, "/v2/owner/devices", OWNER, empty, roster) \
+	X(PIECE, "/v2/piece", DEVICE, piece_hash, piece_download) \
+	X(OWNER_PIECE, "/v2/owner/piece", OWNER, piece_hash, piece_download) \
+	X(OWNER_PIECE_PUT, "/v2/owner/piece/put", OWNER, piece_upload, empty) \
+	X(OWNER_PIECES_HELD, "/v2/owner/piece/held", OWNER, piece_query, \
+	    pieces_held) \
 	X(OWNER_ENTRIES, "/v2/owner/entries", OWNER, device_page, entries) \
 	X(LIVE_ASK, "/v2/live/ask", DEVICE, live_ask, empty) \
 	X(LIVE_OFFER, "/v2/live/offer", DEVICE, live_setup, live_offer) \

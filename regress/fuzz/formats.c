@@ -322,5 +322,7 @@ const struct fuzz_mode fuzz_modes[] = {
 	{ run_ledger, seed_ledger },
 	{ run_report, seed_report },
 	{ run_plain_key, seed_plain_key },
+	{ run_piece, seed_piece },
+	{ run_excused, seed_excused },
 	{ NULL, NULL }
 };

@@ -14,6 +14,10 @@ run_fn	run_state, run_handle, run_code, run_armored, run_key_list, run_journal,
 seed_fn	seed_state, seed_handle, seed_code, seed_armored, seed_key_list,
 	    seed_journal, seed_since, seed_note;
 
+/* formats-legacy.c */
+run_fn	run_piece, run_excused;
+seed_fn	seed_piece, seed_excused;
+
 /* formats-ledger.c */
 run_fn	run_ledger, run_report;
 seed_fn	seed_ledger, seed_report;

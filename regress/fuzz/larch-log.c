@@ -30,7 +30,7 @@ log_setup(void)
 	static const struct limits limits = {
 		.request_rate = UINT_MAX, .login_rate = UINT_MAX,
 		.bad_proofs = UINT_MAX, .setup_rate = UINT_MAX,
-		.presignatures = 1000, .names = 3, .devices = 3
+		.presignatures = 1000, .legacies = 1, .names = 3, .devices = 3
 	};
 	static const u_char seed[KEYRING_SEED_LEN];
 

@@ -58,6 +58,7 @@ static const struct options_option options[] = {
 	{ "--setup-rate", "N", NUMBER(limits.setup_rate, 1, MANY) },
 	{ "--max-presignatures", "N",
 	    NUMBER(limits.presignatures, 1, INT_MAX) },
+	{ "--max-legacies", "MIB", NUMBER(limits.legacies, 1, INT_MAX) },
 	{ "--max-names", "N", NUMBER(limits.names, 1, LARCH_MAX_NAMES) },
 	{ "--max-devices", "N", NUMBER(limits.devices, 1, LARCH_MAX_DEVICES) },
 	{ "--url", "https://HOST:PORT", .text = &o.url },
@@ -76,7 +77,7 @@ static const struct command {
 	    "[--metrics-from] "
 	    "[--workers] [--max-connections] [--timeout] [--request-rate] "
 	    "[--login-rate] [--bad-proofs] [--setup-rate] "
-	    "[--max-presignatures] "
+	    "[--max-presignatures] [--max-legacies] "
 	    "[--max-names] [--max-devices]", 0, 0, NULL }, larchd_serve },
 	{ { "invite", "--url [--expires]", 0, 0, NULL }, larchd_invite },
 	{ { "accounts", "[--json]", 0, 0, NULL }, larchd_accounts },

@@ -13,6 +13,7 @@ struct limits {
 	u_int bad_proofs;	/* a minute, for each device */
 	u_int setup_rate;	/* live set-ups an hour, for each device */
 	u_int presignatures;	/* unused, of a device */
+	u_int legacies;		/* MiB of former logs' records, an account */
 	u_int names;		/* of a device */
 	u_int devices;		/* of an account, not counting revoked ones */
 };

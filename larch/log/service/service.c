@@ -34,6 +34,7 @@ const struct limits service_default_limits = {
 	.bad_proofs = 20,
 	.setup_rate = 10,
 	.presignatures = 2 * LARCH_MAX_BATCH,
+	.legacies = 1024,
 	.names = LARCH_MAX_NAMES,
 	.devices = 32,
 };

@@ -25,6 +25,7 @@ static const struct table {
 	{ "records", 0 },
 	{ "names", 0 },
 	{ "entries", 0 },
+	{ "legacies", 0 },
 	{ "documents", 0 },
 	{ "invitations", 1 },
 };

@@ -18,6 +18,7 @@
 
 #include "larch/log/store/scheme.h"
 #include "larch/log/store/store-ledger.h"
+#include "larch/log/store/store-legacy.h"
 #include "larch/log/store/store-merge.h"
 
 struct merge {
@@ -417,6 +418,9 @@ merge_account(struct merge *m, const struct account_row *b)
 	for (i = 0; r == 0 && i < m->count; i++)
 		r = merge_device(m, &m->devices[i]);
 	free(m->devices);
+	if (r == 0)
+		r = store_pieces_merge(m->backup, b->number, m->log,
+		    m->account.number);
 	return r != 0 ? r : merge_documents(m, b->number);
 }
 

@@ -97,6 +97,13 @@ static const char * const add_documents[] = {
 	NULL
 };
 
+static const char * const add_legacies[] = {
+	"CREATE TABLE legacies (account BIGINT NOT NULL, hash BYTEA NOT NULL, "
+	    "device BYTEA NOT NULL, size BIGINT NOT NULL, body BYTEA NOT NULL, "
+	    "PRIMARY KEY (account, hash))",
+	NULL
+};
+
 static const char * const add_live[] = {
 	"CREATE TABLE live_commitment (device BIGINT PRIMARY KEY, "
 	    "hash BYTEA NOT NULL, sealed BYTEA NOT NULL)",
@@ -125,7 +132,8 @@ static const char * const add_presignatures[] = {
 /* Entry n leads from version n to n + 1. Never change one: add another. */
 static const char * const * const migrations[] = {
 	version_1, record_kinds, add_marks, add_documents, add_live,
-	add_presignatures
+	add_presignatures,
+	add_legacies
 };
 
 #define VERSION	(sizeof(migrations) / sizeof(*migrations))

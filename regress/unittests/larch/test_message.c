@@ -11,6 +11,7 @@
 #include "sshbuf.h"
 #include "ssherr.h"
 
+#include "larch/owner/legacy.h"
 #include "larch/owner/message.h"
 #include "larch/scheme/dealt/message.h"
 #include "larch/scheme/live/message.h"
@@ -42,6 +43,10 @@ make_request(struct larch_request *req, enum larch_route route)
 		larch_sign_of(req)->proof = (void *)elements;
 	} else if (route == LARCH_CONFIRM_V2)
 		larch_confirmation_of(req)->document = documents[0];
+	else if (route == LARCH_OWNER_PIECE_PUT)
+		larch_piece_upload_of(req)->bytes = documents[0];
+	else if (route == LARCH_OWNER_PIECES_HELD)
+		larch_piece_query_of(req)->count = 3;
 	else if (route == LARCH_OWNER_INVITE_V2)
 		*larch_invite_request_of(req) =
 		    (struct larch_invite_request){ documents[0], { 3, "key" } };
@@ -140,6 +145,8 @@ test_reply(struct sshbuf *b, enum larch_route route, enum larch_error error)
 		records[i].kind = LARCH_RECORD_DEALT;
 	if (strstr(larch_route_path(route), "records") != NULL)
 		rep.records = records;
+	else if (route == LARCH_PIECE || route == LARCH_OWNER_PIECE)
+		larch_piece_download_of(&rep)->bytes = documents[1];
 	else if (route == LARCH_LIVE_OFFER)
 		larch_live_offer_of(&rep)->offer = NULL;
 	else if (route == LARCH_ENROLL_V2)

@@ -70,6 +70,7 @@ uint64_t rows(const char *table, const struct party *device);
 
 void	test_documents(void);
 void	test_enroll(void);
+void	test_legacy(void);
 void	test_live_setup(void);
 void	test_live_sign(void);
 void	test_restore(void);

@@ -207,6 +207,7 @@ tests(void)
 	test_enroll();
 	test_documents();
 	test_restore();
+	test_legacy();
 	test_service();
 	test_store();
 	test_sqlite();
