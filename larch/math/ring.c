@@ -10,6 +10,9 @@
 
 #define WIDE	BIG_LIMBS(BIG_BITS + RING_MAX_BITS)
 
+/* Below this size, the additions cost more than the method saves. */
+#define KARATSUBA_LIMBS	48
+
 /* The bits of an exponent that ring_power() takes at a time. */
 #define WINDOW	4
 
@@ -68,15 +71,66 @@ ring_store(const struct ring *r, struct big *out, const mp_limb_t *a)
 	explicit_bzero(&high, sizeof(high));
 }
 
+/* Counters here are unsigned, as -ftrapv makes each signed sum a call. */
+static void
+schoolbook(const struct ring *r, mp_limb_t *t, const mp_limb_t *a,
+    const mp_limb_t *b, size_t n)
+{
+	size_t i;
+
+	memset(t, 0, n * sizeof(*t));
+	for (i = 0; i < n; i++)
+		t[n + i] = r->row(t + i, a, n, b[i]);
+}
+
+/*
+ * One step of Karatsuba's method, for factors of 2h limbs. The middle term is
+ * the product of the halves' sums, less the lowest and the highest term.
+ */
+static void
+karatsuba(const struct ring *r, mp_limb_t *t, const mp_limb_t *a,
+    const mp_limb_t *b, size_t h)
+{
+	mp_limb_t space[5 * h], a_carry, b_carry, top;
+	mp_limb_t *a_sum = space, *b_sum = space + h, *middle = space + 2 * h;
+
+	schoolbook(r, t, a, b, h);
+	schoolbook(r, t + 2 * h, a + h, b + h, h);
+	a_carry = mpn_add_n(a_sum, a, a + h, h);
+	b_carry = mpn_add_n(b_sum, b, b + h, h);
+	schoolbook(r, middle, a_sum, b_sum, h);
+	top = a_carry & b_carry;
+	top += mpn_cnd_add_n(a_carry, middle + h, middle + h, b_sum, h);
+	top += mpn_cnd_add_n(b_carry, middle + h, middle + h, a_sum, h);
+	top -= mpn_sub_n(middle, middle, t, 2 * h);
+	top -= mpn_sub_n(middle, middle, t + 2 * h, 2 * h);
+	memset(middle + 2 * h, 0, h * sizeof(*middle));
+	middle[2 * h] = top;
+	mpn_add_n(t + h, t + h, middle, 3 * h);
+	explicit_bzero(space, sizeof(space));
+}
+
+static void
+square(mp_limb_t *t, const mp_limb_t *a, mp_size_t n)
+{
+	mp_limb_t scratch[mpn_sec_sqr_itch(n) + 1];
+
+	mpn_sec_sqr(t, a, n, scratch);
+	explicit_bzero(scratch, sizeof(scratch));
+}
+
 static void
 multiply(const struct ring *r, mp_limb_t *t, const mp_limb_t *a,
     const mp_limb_t *b)
 {
-	mp_size_t i;
+	const size_t n = r->n;
 
-	mpn_zero(t, r->n);
-	for (i = 0; i < r->n; i++)
-		t[r->n + i] = r->row(t + i, a, r->n, b[i]);
+	if (a == b)
+		square(t, a, n);
+	else if (n >= KARATSUBA_LIMBS && n % (2 * ROW_STEP) == 0)
+		karatsuba(r, t, a, b, n / 2);
+	else
+		schoolbook(r, t, a, b, n);
 }
 
 /*
@@ -86,10 +140,10 @@ multiply(const struct ring *r, mp_limb_t *t, const mp_limb_t *a,
 static mp_limb_t
 divide_by_r(const struct ring *r, mp_limb_t *out, mp_limb_t *t, mp_limb_t *k)
 {
-	mp_size_t i;
+	size_t i;
 
 	/* A limb that has become zero keeps its row's carry until the end. */
-	for (i = 0; i < r->n; i++) {
+	for (i = 0; i < (size_t)r->n; i++) {
 		k[i] = t[i] * r->inverse;
 		t[i] = r->row(t + i, r->m.v, r->n, k[i]);
 	}

@@ -39,7 +39,7 @@ mp_size_t ring_limbs(const struct ring *);
 void	ring_load(const struct ring *, mp_limb_t *, const struct big *);
 void	ring_store(const struct ring *, struct big *, const mp_limb_t *);
 
-/* Modulo m^2 it is faster if both factors are the same array. */
+/* It is faster if both factors are the same array. */
 void	ring_mul(const struct ring *, mp_limb_t *, const mp_limb_t *,
 	    const mp_limb_t *);
 

@@ -21,14 +21,15 @@ load(const mp_limb_t *p)
 	return words;
 }
 
+/* The counters are unsigned, as -ftrapv makes each signed sum a call. */
 static AVX2 void
-select_avx2(mp_limb_t *out, const mp_limb_t *table, mp_size_t n,
-    mp_size_t entries, mp_size_t which)
+select_avx2(mp_limb_t *out, const mp_limb_t *table, size_t n,
+    size_t entries, size_t which)
 {
 	const avx2_words zero = { 0 }, wanted = zero + (uint64_t)which;
 	avx2_words low, high, position, mask;
 	const mp_limb_t *p;
-	mp_size_t at, i;
+	size_t at, i;
 
 	for (at = 0; at < n; at += 8) {
 		low = high = position = zero;
@@ -46,8 +47,8 @@ select_avx2(mp_limb_t *out, const mp_limb_t *table, mp_size_t n,
 #endif
 
 void
-select_entry(mp_limb_t *out, const mp_limb_t *table, mp_size_t n,
-    mp_size_t entries, mp_size_t which)
+select_entry(mp_limb_t *out, const mp_limb_t *table, size_t n,
+    size_t entries, size_t which)
 {
 #if defined(CPU_X86_64) && GMP_NUMB_BITS == 64
 	if (cpu_has_avx2()) {

@@ -79,10 +79,10 @@ def fac(proof: Reader, context: bytes, N: int) -> None:
     require(e == challenge("larch-v2 fac", context, *transcript), "FAC: the challenge")
 
 
-def enc(proof: Reader, context: bytes, key: Paillier, device: Commitments) -> None:
+def enc(proof: Reader, context: bytes, key: Paillier, device: Commitments, z3_width: int) -> None:
     P, e = proof.integer("ENC P", 384), proof.integer("ENC e", 16)
     z1, z2 = proof.integer("ENC z1", 64), proof.integer("ENC z2", 64)
-    z3 = proof.integer("ENC z3", 416)
+    z3 = proof.integer("ENC z3", z3_width)
     require(units(key.N**2, key.E) and units(device.M, P), "ENC: E and P are units")
     first = device.first_message(z1, z2, z3, P, e)
     D = wire(key.encrypt(z1, z2, (key.E, -e)), 768)
@@ -104,5 +104,5 @@ def setup(
     fac(offer, context, N)
     df(offer, context, log)
     key = Paillier(N, rho0, power(N * N, (rho0, 2 * N)), E)
-    enc(offer, context, key, device)
+    enc(offer, context, key, device, 416)
     return context, key, log

@@ -6,7 +6,7 @@ byte. Where the two disagree, mend the document: do not copy from the C.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from math import lcm
 from pathlib import Path
@@ -186,15 +186,15 @@ def spoiled(readers: Values) -> Iterator[tuple[str, str, bytes]]:
             yield name, field, bytes(data)
 
 
-def main() -> None:
-    values = load(Path(sys.argv[1]))
+def judge(values: dict[str, bytes], rules: Callable[[dict[str, bytes]], Values]) -> None:
+    """Exits unless the rules accept the values, and no spoiled copy of them."""
     try:
-        readers = check(values)
+        readers = rules(values)
     except Rejected as rule:
         sys.exit(f"the vectors break a rule: {rule}")
     for name, field, data in spoiled(readers):
         try:
-            check(values | {name: data})
+            rules(values | {name: data})
         except Rejected as rule:
             print(f"{name}, {field}: rejected by the rule: {rule}")
         else:
@@ -202,4 +202,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    judge(load(Path(sys.argv[1])), check)

@@ -9,30 +9,8 @@
 
 #include <string.h>
 
-#include <sodium.h>
-#include <valgrind/memcheck.h>
-
+#include "regress/unittests/ct-live/secret.h"
 #include "regress/unittests/live/world.h"
-
-#define SECRET(x)	((void)VALGRIND_MAKE_MEM_UNDEFINED(&(x), sizeof(x)))
-
-static void
-secret_bytes(void * const p, const size_t len)
-{
-	randombytes_sysrandom_implementation.buf(p, len);
-	(void)VALGRIND_MAKE_MEM_UNDEFINED(p, len);
-}
-
-/* Also proves that the secrets reached the result, so they were tracked. */
-static void
-assert_secret(const void *p)
-{
-	u_char undefined = 0;
-
-	ASSERT_U_INT_EQ(VALGRIND_GET_VBITS(p, &undefined, 1), 1);
-	ASSERT_U8_NE(undefined, 0);
-	ASSERT_U_INT_EQ(VALGRIND_COUNT_ERRORS, 0);
-}
 
 /* GMP looks up the ends of a modulus in tables, as big.h says. */
 static void
@@ -45,7 +23,6 @@ secret_modulus(struct big *m, u_int bits)
 void
 tests(void)
 {
-	static randombytes_implementation source;
 	static struct live_draft draft;
 	static struct paillier k;
 	struct live_query q = { 0 };
@@ -54,10 +31,8 @@ tests(void)
 	struct big u, a, half[2];
 	int i;
 
-	source = randombytes_sysrandom_implementation;
-	source.buf = secret_bytes;
 	world_load("vectors");
-	ASSERT_INT_EQ(randombytes_set_implementation(&source), 0);
+	secret_randomness();
 
 	TEST_START("the device's request");
 	live_draft_make(&draft, &world.public, &world.tables);

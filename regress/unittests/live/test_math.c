@@ -51,6 +51,11 @@ check_ring(u_int bits, int digits, row_fn *row)
 	mpz_mul(z, VIEW(&a), VIEW(&b));
 	mpz_powm_ui(z, z, 2, VIEW(&modulus));
 	assert_is_z(&x);
+
+	ragged(&b, 70);
+	ring_power(&ring, &x, &a, &b, 70);
+	mpz_powm(z, VIEW(&a), VIEW(&b), VIEW(&modulus));
+	assert_is_z(&x);
 }
 
 static void

@@ -21,11 +21,7 @@ struct world world;
 
 #define VECTOR(name, member)	{ name, &world.member, sizeof(world.member) }
 
-static const struct vector {
-	const char *name;
-	void *bytes;
-	size_t len;
-} vectors[] = {
+static const struct vector world_vectors[] = {
 	VECTOR("log-id", pair.log),
 	VECTOR("device-id", pair.device),
 	VECTOR("signer", signer),
@@ -62,7 +58,7 @@ derive(void)
 }
 
 void
-world_load(const char *path)
+vectors_load(const char *path, const struct vector *vectors)
 {
 	struct sshbuf *file;
 	const struct vector *v;
@@ -83,11 +79,10 @@ world_load(const char *path)
 		ASSERT_SIZE_T_EQ(len, v->len);
 	}
 	sshbuf_free(file);
-	derive();
 }
 
 void
-world_save(const char *path)
+vectors_save(const char *path, const struct vector *vectors)
 {
 	FILE *f = fopen(test_data_file(path), "w");
 	const struct vector *v;
@@ -104,6 +99,19 @@ world_save(const char *path)
 	}
 	fputs("\n# End.\n", f);
 	ASSERT_INT_EQ(fclose(f), 0);
+}
+
+void
+world_load(const char *path)
+{
+	vectors_load(path, world_vectors);
+	derive();
+}
+
+void
+world_save(const char *path)
+{
+	vectors_save(path, world_vectors);
 }
 
 static void

@@ -45,7 +45,16 @@ struct world {
 
 extern struct world world;
 
-/* The path is relative to the test's data. */
+/* A list of these ends with one that has no name. */
+struct vector {
+	const char *name;
+	void *bytes;
+	size_t len;
+};
+
+/* Paths are relative to the test's data. */
+void	vectors_load(const char *path, const struct vector *);
+void	vectors_save(const char *path, const struct vector *);
 void	world_load(const char *path);
 void	world_save(const char *path);
 
