@@ -8,7 +8,7 @@ LARCH_SCHEME_DEVICE_OBJS = $(call objs,larch/scheme/*/device/*.c)
 
 LARCH_OBJS = $(call objs,$(addprefix larch/,base/*.c wire/*.c math/*.c \
 	proof/*.c record/*.c owner/*.c credential/*.c credential/*/*.c \
-	scheme/*/*.c) crypto/hash.c crypto/cpu.c)
+	relay/*.c threshold/*.c scheme/*/*.c) crypto/hash.c crypto/cpu.c)
 LARCH_LIBS = -lsodium -lgmp
 
 LARCH_DEVICE_OBJS = $(LARCH_OBJS) $(LARCH_SCHEME_DEVICE_OBJS) \

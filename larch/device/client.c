@@ -35,7 +35,8 @@ seconds_for(const struct larch_client *c, enum larch_route route)
 	if (c->deadline == 0 && (route == LARCH_CHUNK ||
 	    route == LARCH_RECORDS || route == LARCH_RECORDS_V2 ||
 	    route == LARCH_OWNER_RECORDS_V2 || route == LARCH_LIVE_ASK ||
-	    route == LARCH_LIVE_OFFER))
+	    route == LARCH_LIVE_OFFER || route == LARCH_RUN_STEP ||
+	    route == LARCH_OWNER_RUN_STEP))
 		return 3 * larch_timeout();
 	return larch_timeout();
 }

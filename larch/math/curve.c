@@ -13,17 +13,10 @@
 
 #include "ssherr.h"
 
+#include "larch/math/curve-work.h"
 #include "larch/math/curve.h"
 
-struct curve {
-	EC_GROUP *group;
-	EC_POINT *point, *other;
-	BN_CTX *ctx;
-	BIGNUM *a, *b;
-};
-
-/* Call curve_close() even if this fails. */
-static int
+int
 curve_open(struct curve *c)
 {
 	memset(c, 0, sizeof(*c));
@@ -38,7 +31,7 @@ curve_open(struct curve *c)
 	return 0;
 }
 
-static void
+void
 curve_close(struct curve *c)
 {
 	BN_clear_free(c->a);
@@ -50,8 +43,8 @@ curve_close(struct curve *c)
 }
 
 /* OpenSSL would skip a nonce's leading zero bytes, so a 1 goes before them. */
-static int
-to_bignum(BIGNUM *out, const struct scalar *a)
+int
+curve_bignum(BIGNUM *out, const struct scalar *a)
 {
 	u_char bytes[1 + LARCH_SCALAR_LEN] = { 1 };
 	int ok;
@@ -75,16 +68,16 @@ to_coordinate(struct scalar *out, const BIGNUM *a)
 	return 1;
 }
 
-static int
-mul_base(struct curve *c, const struct scalar *a)
+int
+curve_mul_base(struct curve *c, const struct scalar *a)
 {
-	return to_bignum(c->a, a) &&
+	return curve_bignum(c->a, a) &&
 	    EC_POINT_mul(c->group, c->point, c->a, NULL, NULL, c->ctx) == 1;
 }
 
 /* OpenSSL checks that the point is on the curve. */
-static int
-decode(struct curve *c, const u_char p[LARCH_POINT_LEN])
+int
+curve_decode(struct curve *c, const u_char p[LARCH_POINT_LEN])
 {
 	return p[0] == POINT_CONVERSION_UNCOMPRESSED &&
 	    EC_POINT_oct2point(c->group, c->other, p, LARCH_POINT_LEN,
@@ -95,16 +88,17 @@ decode(struct curve *c, const u_char p[LARCH_POINT_LEN])
 static int
 add_term(struct curve *c, const struct curve_term *term)
 {
-	int ok = to_bignum(c->a, term->scalar);
+	int ok = curve_bignum(c->a, term->scalar);
 
 	if (term->point == NULL)
 		ok = ok && EC_POINT_mul(c->group, c->other, c->a, NULL, NULL,
 		    c->ctx) == 1;
 	else if (term->scalar == &scalar_one)
-		ok = ok && decode(c, term->point);
+		ok = ok && curve_decode(c, term->point);
 	else
-		ok = ok && decode(c, term->point) && EC_POINT_mul(c->group,
-		    c->other, NULL, c->other, c->a, c->ctx) == 1;
+		ok = ok && curve_decode(c, term->point) &&
+		    EC_POINT_mul(c->group, c->other, NULL, c->other, c->a,
+		    c->ctx) == 1;
 	return ok &&
 	    EC_POINT_add(c->group, c->point, c->point, c->other, c->ctx) == 1;
 }
@@ -144,7 +138,7 @@ int
 curve_is_point(const u_char p[LARCH_POINT_LEN])
 {
 	struct curve c;
-	int yes = curve_open(&c) == 0 && decode(&c, p);
+	int yes = curve_open(&c) == 0 && curve_decode(&c, p);
 
 	curve_close(&c);
 	return yes;
@@ -194,7 +188,7 @@ curve_nonces(struct scalar *k, size_t n)
 	}
 	inverse = z + n;
 	for (i = 0; i < n; i++) {
-		if (!mul_base(&c, &k[i]) ||
+		if (!curve_mul_base(&c, &k[i]) ||
 		    EC_POINT_get_Jprojective_coordinates_GFp(c.group, c.point,
 		    c.a, NULL, c.b, c.ctx) != 1 ||
 		    !to_coordinate(&k[i], c.a) || !to_coordinate(&z[i], c.b)) {
@@ -231,7 +225,7 @@ curve_verify(const u_char public[LARCH_POINT_LEN],
 		goto out;
 	r = SSH_ERR_LIBCRYPTO_ERROR;
 	if ((key = EC_KEY_new()) == NULL || (sig = ECDSA_SIG_new()) == NULL ||
-	    EC_KEY_set_group(key, c.group) != 1 || !decode(&c, public) ||
+	    EC_KEY_set_group(key, c.group) != 1 || !curve_decode(&c, public) ||
 	    EC_KEY_set_public_key(key, c.other) != 1 ||
 	    BN_bin2bn(sig_r, LARCH_SCALAR_LEN, c.a) == NULL ||
 	    BN_bin2bn(sig_s, LARCH_SCALAR_LEN, c.b) == NULL ||

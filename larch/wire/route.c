@@ -52,6 +52,9 @@ larch_route_is_gone(const char *path)
 size_t
 larch_route_max_request(enum larch_route route)
 {
+	/* Only a dealing has such large steps, and only an owner carries it. */
+	if (route == LARCH_OWNER_RUN_STEP)
+		return LARCH_MAX_LARGE_REQUEST;
 	return route == LARCH_DOCUMENTS || route == LARCH_OWNER_DOCUMENTS ?
 	    LARCH_MAX_LARGE_REQUEST : LARCH_MAX_REQUEST;
 }

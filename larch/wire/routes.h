@@ -40,6 +40,10 @@
 	X(LIVE_OFFER, "/v2/live/offer", DEVICE, live_setup, live_offer) \
 	X(LIVE_NONCE, "/v2/live/nonce", DEVICE, live_setup, live_nonce) \
 	X(LIVE_SIGN, "/v2/live/sign", DEVICE, live_sign, live_answer) \
+	X(RUN_BEGIN, "/v2/run/begin", DEVICE, run_begin, run_hello) \
+	X(RUN_STEP, "/v2/run/step", DEVICE, run_step, run_answer) \
+	X(OWNER_RUN_BEGIN, "/v2/owner/run/begin", OWNER, run_begin, run_hello) \
+	X(OWNER_RUN_STEP, "/v2/owner/run/step", OWNER, run_step, run_answer) \
 	X(NAMES_V2, "/v2/names", DEVICE, page, names) \
 	X(RECORDS_V2, "/v2/records", DEVICE, page, records) \
 	X(OWNER_NAMES_V2, "/v2/owner/names", OWNER, device_page, names) \

@@ -324,5 +324,7 @@ const struct fuzz_mode fuzz_modes[] = {
 	{ run_plain_key, seed_plain_key },
 	{ run_piece, seed_piece },
 	{ run_excused, seed_excused },
+	{ run_relay_message, seed_relay_message },
+	{ run_relay_lie, seed_relay_lie },
 	{ NULL, NULL }
 };

@@ -22,6 +22,10 @@ seed_fn	seed_piece, seed_excused;
 run_fn	run_ledger, run_report;
 seed_fn	seed_ledger, seed_report;
 
+/* formats-relay.c */
+run_fn	run_relay_message, run_relay_lie;
+seed_fn	seed_relay_message, seed_relay_lie;
+
 void	seed_file(const char *path);
 void	seed_text(const char *);
 

@@ -64,7 +64,7 @@ $(eval $(call fuzz-target,agent,$(call fuzz_objs,keys agent-hooks) \
 	agent_reconnect kill larch_helper_reap larch_helper_start ssh_msg_recv \
 	ssh_msg_send))
 $(eval $(call fuzz-target,formats,$(call fuzz_objs,keys no-sync formats-*) \
-	$(call objs,glue/libssh/plain-key.c) \
+	$(call objs,glue/libssh/plain-key.c regress/unittests/threshold/play.c) \
 	$(fuzz_kem) $(fuzz_keyset) $(LARCH_DEVICE_OBJS) $(call objs,glue/ssh/pin*.c \
 	glue/ssh/memory.c larch/cli/since.c) $(UTIL_OBJS), \
 	$(LARCH_DEVICE_LIBS) $(UTIL_LIBS),fsync fdatasync))

@@ -174,6 +174,7 @@ main(int argc, char **argv)
 	o.workers = cores > 0 ? cores : 1;
 	c = options_parse(&program, argv, &operands);
 	o.operand = operands[0];
+	o.limits.workers = o.workers;
 	serving = c->run == larchd_serve;
 	if (url != NULL && (o.database != url_place ||
 	    (o.operand != NULL && db_is_url(o.operand))))

@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include <event2/buffer.h>
 #include <event2/bufferevent_ssl.h>
@@ -189,7 +190,8 @@ on_timer(evutil_socket_t fd, short what, void *ctx)
 
 	if (c->source == NULL)
 		admit(c);
-	else if (is_progressing(c))
+	else if (session_check_lease(&c->session, time(NULL)) ||
+	    is_progressing(c))
 		start_timer(c);
 	else {
 		c->all->timed_out++;
@@ -275,6 +277,7 @@ void
 conn_wait(struct conn *c)
 {
 	set_in_service(c, 0);
+	(void)session_check_lease(&c->session, time(NULL));
 	start_timer(c);
 	c->bytes_at_wait = c->bytes_at_timer;
 	TAILQ_REMOVE(&c->all->list, c, link);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: ISC */
 /*
  * Keeps slow and idle connections from starving the rest. Each has a deadline
- * for its next request, which is put off while data keeps moving. A newcomer
- * displaces one when there is no room.
+ * for its next request, which is put off while data keeps moving, or while its
+ * session has a lease. A newcomer displaces one when there is no room.
  */
 
 #ifndef LARCH_LOG_NET_CONN_H

@@ -16,12 +16,14 @@ struct limits {
 	u_int legacies;		/* MiB of former logs' records, an account */
 	u_int names;		/* of a device */
 	u_int devices;		/* of an account, not counting revoked ones */
+	u_int workers;		/* threads that serve requests, or 0 */
 };
 
 /* Shared by all threads. */
 struct service {
 	struct limits limits;
 	struct rate *requests, *logins, *bad_proofs;
+	struct runs *runs;
 	void *schemes[LOG_NSCHEMES];	/* from each scheme's open() */
 };
 

@@ -10,6 +10,7 @@
 
 #include "larch/log/service/call.h"
 #include "larch/log/service/rate.h"
+#include "larch/log/service/runs.h"
 #include "larch/log/service/service.h"
 #include "larch/log/service/witness.h"
 
@@ -50,6 +51,7 @@ service_init(struct service *s, const struct limits *l)
 	s->logins = rate_new(l->login_rate,
 	    (double)l->login_rate * BURST_SECONDS);
 	s->bad_proofs = rate_new(l->bad_proofs / 60.0, l->bad_proofs);
+	s->runs = runs_new(l->workers);
 	for (i = 0; i < LOG_NSCHEMES; i++) {
 		s->schemes[i] = log_schemes[i]->open == NULL ? NULL :
 		    log_schemes[i]->open(l);
@@ -77,6 +79,7 @@ service_measure(const struct service *s, log_scheme_metric *metric, void *out)
 		if (s->schemes[i] != NULL)
 			log_schemes[i]->measure(s->schemes[i], metric, out);
 	}
+	runs_measure(s->runs, metric, out);
 }
 
 void
@@ -91,6 +94,7 @@ service_clear(struct service *s)
 	rate_free(s->requests);
 	rate_free(s->logins);
 	rate_free(s->bad_proofs);
+	runs_free(s->runs);
 }
 
 static int

@@ -54,10 +54,27 @@ session_put(struct session *s, const struct log_scheme *scheme,
 }
 
 void
+session_set_lease(struct session *s, struct session_lease *lease)
+{
+	if (s->lease != NULL)
+		s->lease->release(s->lease);
+	s->lease = lease;
+}
+
+int
+session_check_lease(struct session *s, uint64_t now)
+{
+	if (s->lease != NULL && now >= s->lease->until)
+		session_set_lease(s, NULL);
+	return s->lease != NULL;
+}
+
+void
 session_clear(struct session *s)
 {
 	struct session_entry *e;
 
+	session_set_lease(s, NULL);
 	while ((e = s->first) != NULL) {
 		s->first = e->next;
 		e->scheme->hang_up(e->state);

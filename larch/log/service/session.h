@@ -15,6 +15,7 @@
 /* All zero when empty. To move it, copy it and zero the original. */
 struct session {
 	struct session_entry *first;
+	struct session_lease *lease;
 };
 
 /*
@@ -30,6 +31,22 @@ void	session_put(struct session *, const struct log_scheme *,
  */
 void	*session_take(struct session *, const struct log_scheme *,
 	    const u_char signer[LARCH_ID_LEN]);
+
+/*
+ * State that lasts for many requests, such as a run. A session has at most one
+ * lease, and its connection stays open while idle until that ends. Make it the
+ * first member of a larger structure.
+ */
+struct session_lease {
+	uint64_t until;			/* by the exchanges' clock */
+	void (*release)(struct session_lease *);
+};
+
+/* Releases the session's lease, if any, and takes over this one or NULL. */
+void	session_set_lease(struct session *, struct session_lease *);
+
+/* Releases a lease that has ended. Returns 1 if there still is one. */
+int	session_check_lease(struct session *, uint64_t now);
 
 void	session_clear(struct session *);
 

@@ -13,6 +13,7 @@
 
 #include "larch/owner/legacy.h"
 #include "larch/owner/message.h"
+#include "larch/relay/message.h"
 #include "larch/scheme/dealt/message.h"
 #include "larch/scheme/live/message.h"
 #include "larch/wire/identity.h"
@@ -35,6 +36,13 @@ make_request(struct larch_request *req, enum larch_route route)
 	} else if (route == LARCH_CHUNK)
 		*larch_chunk_of(req) =
 		    (struct larch_chunk){ 7, 3, (void *)elements };
+	else if (route == LARCH_RUN_BEGIN || route == LARCH_OWNER_RUN_BEGIN)
+		larch_run_begin_of(req)->description = (struct run_description){
+		    .kind = RUN_DEAL, .nlogs = 1, .quorum = 1 };
+	else if (route == LARCH_RUN_STEP || route == LARCH_OWNER_RUN_STEP)
+		larch_run_step_of(req)->input = (struct run_input){
+		    .nhellos = 1, .mail = { 1, { { 1, 2, 0, documents[0] } } },
+		    .opened = documents[1] };
 	else if (route == LARCH_LIVE_ASK)
 		larch_live_ask_of(req)->ask = &ask;
 	else if (route == LARCH_SIGN) {
@@ -147,6 +155,10 @@ test_reply(struct sshbuf *b, enum larch_route route, enum larch_error error)
 		rep.records = records;
 	else if (route == LARCH_PIECE || route == LARCH_OWNER_PIECE)
 		larch_piece_download_of(&rep)->bytes = documents[1];
+	else if (route == LARCH_RUN_STEP || route == LARCH_OWNER_RUN_STEP)
+		*larch_run_answer_of(&rep) = (struct larch_run_answer){
+		    .output.mail = { 1, { { 1, 2, 0, documents[0] } } },
+		    .output.part = documents[1], .finished = 1 };
 	else if (route == LARCH_LIVE_OFFER)
 		larch_live_offer_of(&rep)->offer = NULL;
 	else if (route == LARCH_ENROLL_V2)
