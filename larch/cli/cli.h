@@ -37,6 +37,7 @@ int	cli_rekey(struct cli *);
 int	cli_revoke(struct cli *);
 int	cli_status(struct cli *);
 int	cli_upgrade(struct cli *);
+int	cli_write_off(struct cli *);
 
 /* Prints the notice, if there is one, and empties it. */
 void	cli_tell(struct larch_notice *);

@@ -72,6 +72,24 @@ warn_of_invitations(struct cli *cli, const struct larch_epoch *e)
 		    unused == 1 ? " has" : "s have");
 }
 
+static void
+warn_of_silence(struct cli *cli, const struct larch_session *s)
+{
+	const struct larch_contact *c;
+	int silence = 0;
+
+	LARCH_EACH_CONTACT(c, &s->survey) {
+		if ((!c->needed && !c->unnamed) ||
+		    c->state >= LARCH_CONTACT_ABSENT)
+			continue;
+		larch_contact_explain(c, &cli->notice);
+		silence = 1;
+	}
+	if (silence)
+		larch_warn(&cli->notice, "The list is what the other logs "
+		    "show.");
+}
+
 static int
 devices(struct cli *cli, struct larch_session *s)
 {
@@ -88,7 +106,8 @@ devices(struct cli *cli, struct larch_session *s)
 			(json ? print_device_json : print_device_row)(o);
 	}
 	if (!json)
-		warn_of_invitations(cli, s->mirror.ledger.current);
+		warn_of_invitations(cli, s->epoch);
+	warn_of_silence(cli, s);
 	return 0;
 }
 

@@ -21,9 +21,7 @@ rekey(struct cli *cli, struct larch_session *s)
 	int r, json = cli->option[OPT_JSON] != NULL;
 
 	larch_session_warn(s, &cli->notice);
-	if (s->mirror.ledger.current != NULL &&
-	    larch_epoch_is_changing(&s->mirror.ledger,
-	    s->mirror.ledger.current))
+	if (larch_epoch_is_changing(&s->survey.ledger, s->epoch))
 		larch_warn(&cli->notice, "This run does so with yet another "
 		    "code. Keep them all until it is done, and then only that "
 		    "one.");
@@ -86,7 +84,7 @@ cli_rekey(struct cli *cli)
 		return -1;
 	if ((r = roster_open(&s, cli)) == 0)
 		r = rekey(cli, &s);
-	else if (s.mirror.refusal == LARCH_ERR_UNAUTHORIZED)
+	else if (s.unauthorized)
 		r = retry_with_other(cli, &s);
 	larch_session_close(&s);
 	return r;

@@ -130,8 +130,9 @@ choose_devices(struct cli *cli, struct larch_session *s, struct choice *c)
 		    "--restored DEVICE...\".");
 	choose_by_asking(s, c);
 	if (c->count != 0 || count_frozen(s) == 0 ||
-	    (s->mirror.standing.locked && prompt_agreed("Unlock the account "
-	    "for new devices, and leave all of these frozen?")))
+	    (larch_session_log(s, 0)->mirror.standing.locked &&
+	    prompt_agreed("Unlock the account for new devices, and leave all "
+	    "of these frozen?")))
 		return 0;
 	return larch_fail(&cli->notice, "Not approved.");
 }
@@ -164,14 +165,16 @@ approve(struct cli *cli, struct larch_session *s)
 	struct choice c = { 0 };
 	int r;
 
-	if (s->lost_until == 0 && !s->mirror.standing.locked)
+	if (s->lost_until == 0 && !larch_session_log(s,
+	    0)->mirror.standing.locked)
 		return larch_fail(&cli->notice, "The log at %s has not been "
 		    "restored, so there is nothing to approve.",
 		    s->code.logs.log[0].url);
 	if (larch_order_recall(s) != 0)
 		return -1;
 	show(s);
-	if (cli->args[0] == NULL && !s->mirror.standing.locked &&
+	if (cli->args[0] == NULL && !larch_session_log(s,
+	    0)->mirror.standing.locked &&
 	    count_frozen(s) == 0) {
 		puts("No device waits for approval.");
 		return 0;

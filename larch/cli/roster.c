@@ -70,9 +70,10 @@ roster_find(struct larch_session *s, const char *what)
 		return found;
 	safe = printable_copy(what);
 	/* A long argument could be the recovery code, given by mistake. */
-	larch_warn(s->client.notice, "%s device of this account at %s is "
+	larch_warn(s->notice, "%s device of this account at %s is "
 	    "called \"%s\". Take its id from \"ssh-larch devices --owner\".",
-	    matches == 0 ? "No" : "More than one", s->code.logs.log[0].url,
+	    matches == 0 ? "No" : "More than one",
+	    larch_session_log(s, 0)->log.url,
 	    len <= LARCH_MAX_LABEL ? safe : "...");
 	free(safe);
 	return NULL;
@@ -104,5 +105,7 @@ roster_state(const struct larch_device_info *info)
 		return "revoked";
 	if (info->flags & LARCH_DEVICE_SUSPENDED)
 		return "suspended";
+	if (info->flags & LARCH_DEVICE_FROZEN)
+		return "frozen";
 	return (info->flags & LARCH_DEVICE_RESTORED) ? "restored" : "active";
 }

@@ -25,7 +25,7 @@ void	roster_print(const char *before, const struct larch_owned *);
 /* Prints a paragraph on what the log's last restore may have lost. */
 void	roster_print_loss(const struct larch_session *);
 
-/* One word: active, revoked, restored or suspended. */
+/* One word: active, revoked, frozen, restored or suspended. */
 const char *roster_state(const struct larch_device_info *);
 
 #endif /* LARCH_CLI_ROSTER_H */

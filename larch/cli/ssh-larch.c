@@ -62,6 +62,8 @@ static const struct command {
 	{ { "invite", "--owner", 0, 0, NO_CODE }, cli_invite },
 	{ { "limit", "--owner DEVICE LOGINS-PER-HOUR|none", 2, 2, NO_CODE },
 	    cli_limit },
+	{ { "logs write-off", "--owner [--yes] URL", 1, 1, NO_CODE },
+	    cli_write_off },
 	{ { "rekey", "--owner [--json]", 0, 0, NO_CODE }, cli_rekey },
 	{ { "revoke", "--owner DEVICE", 1, 1, NO_CODE }, cli_revoke },
 	{ { "upgrade", "--owner [--yes] [--keep-presignatures] [KEYFILE...]",

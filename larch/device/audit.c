@@ -36,7 +36,8 @@ trail_for(struct larch_audit *a, const u_char id[LARCH_ID_LEN],
 	a->trails = t;
 	t = &a->trails[a->ntrails++];
 	t->as_owner = a->session != NULL;
-	t->client = t->as_owner ? &a->session->client : &d->links[0].client;
+	t->client = t->as_owner ? larch_session_log(a->session, 0)->client :
+	    &d->links[0].client;
 	t->page_size = LARCH_MAX_PAGE;
 	if (t->as_owner && a->session->count > PAGE_BUDGET / LARCH_MAX_PAGE)
 		t->page_size = PAGE_BUDGET / a->session->count;
@@ -120,7 +121,7 @@ aim_as_owner(struct larch_audit *a)
 			memcpy(t->share, o->member.share, sizeof(t->share));
 	}
 	for (i = 0; i < a->ntrails; i++)
-		a->trails[i].epoch = s->mirror.ledger.current;
+		a->trails[i].epoch = s->epoch;
 	return 0;
 }
 

@@ -11,42 +11,7 @@
 #include "larch/device/census.h"
 #include "larch/device/memory.h"
 #include "larch/owner/invitation.h"
-#include "larch/owner/older.h"
 #include "larch/record/point.h"
-
-/* The keys of this code, and then of each that came before it. */
-static struct larch_owner *
-derive_keys(size_t *nkeys, const struct larch_ledger *l,
-    const struct larch_recovery *newest)
-{
-	struct larch_recovery code = *newest;
-	const struct larch_epoch *e;
-	struct larch_owner *keys;
-	size_t room = 1;
-
-	for (e = l->current; e != NULL; e = e->source)
-		room++;
-	*nkeys = 0;
-	if ((keys = larch_memory_calloc(room, sizeof(*keys))) != NULL) {
-		larch_owner_derive(&keys[(*nkeys)++], &code);
-		for (e = l->current; e != NULL && e->source != NULL &&
-		    larch_older_open(&code, e->list) == 0; e = e->source)
-			larch_owner_derive(&keys[(*nkeys)++], &code);
-	}
-	explicit_bzero(&code, sizeof(code));
-	return keys;
-}
-
-static int
-is_among(const struct larch_owned *devices, uint32_t count,
-    const u_char id[LARCH_ID_LEN])
-{
-	while (count-- > 0) {
-		if (memcmp(devices[count].info.id, id, LARCH_ID_LEN) == 0)
-			return 1;
-	}
-	return 0;
-}
 
 static uint32_t
 add_shown(struct larch_owned *devices, const struct larch_reply *rep,
@@ -63,7 +28,7 @@ add_shown(struct larch_owned *devices, const struct larch_reply *rep,
 		memcpy(o->shown_share, roster->shares[i], LARCH_POINT_LEN);
 		seat = e == NULL ? NULL : larch_epoch_seat(e, o->info.id);
 		if (seat == NULL || seat->invited ||
-		    is_among(devices, i, o->info.id))
+		    larch_owned_find(devices, i, o->info.id) != NULL)
 			o->faults = LARCH_OWNED_UNLISTED;
 		else
 			o->member = seat->member;
@@ -79,7 +44,8 @@ add_hidden(struct larch_owned *devices, uint32_t count,
 	struct larch_owned *o;
 
 	for (seat = e->seats; seat < e->seats + e->nseats; seat++) {
-		if (seat->invited || is_among(devices, count, seat->member.id))
+		if (seat->invited ||
+		    larch_owned_find(devices, count, seat->member.id) != NULL)
 			continue;
 		o = &devices[count++];
 		o->member = seat->member;
@@ -91,36 +57,140 @@ add_hidden(struct larch_owned *devices, uint32_t count,
 	return count;
 }
 
-struct larch_owned *
-larch_census(uint32_t *count, const struct larch_reply *rep,
-    const struct larch_ledger *l, const struct larch_standing *standing,
-    const struct larch_recovery *code)
+static int
+is_in_any_epoch(const struct larch_ledger *l, const u_char id[LARCH_ID_LEN])
 {
-	const struct larch_epoch *e = l->current;
-	struct larch_owned *devices, *o;
-	struct larch_owner *keys;
-	size_t nkeys;
+	const struct larch_seat *seat;
+	const struct larch_epoch *e;
 
-	*count = 0;
-	if ((keys = derive_keys(&nkeys, l, code)) == NULL)
-		return NULL;
-	if ((devices = larch_memory_calloc(rep->count + 1 +
-	    (e == NULL ? 0 : e->nseats), sizeof(*devices))) == NULL)
-		goto out;
-	*count = add_shown(devices, rep, e);
+	for (e = l->epochs; e != NULL; e = e->next) {
+		if ((seat = larch_epoch_seat(e, id)) != NULL && !seat->invited)
+			return 1;
+	}
+	return 0;
+}
+
+/*
+ * After a change of logs, a log may rightly have the devices of other epochs.
+ * While another epoch is not gone there, its rows follow that one too.
+ */
+static void
+excuse(struct larch_owned *o, const struct larch_contact *c,
+    const struct larch_epoch *e)
+{
+	const struct larch_mirror *m = &c->mirror;
+
+	if (!larch_standing_is_settled(&m->standing, e->list->id) ||
+	    m->standing.locked)
+		o->faults &= ~(LARCH_OWNED_ALTERED | LARCH_OWNED_UNSTOPPED);
+	o->foreign = (o->faults & LARCH_OWNED_UNLISTED) &&
+	    larch_epoch_seat(e, o->info.id) == NULL &&
+	    is_in_any_epoch(&m->ledger, o->info.id);
+}
+
+static void
+note_sign_of_life(struct larch_contact *c, uint64_t when)
+{
+	if (when > c->lost_from && when <= c->lost_until)
+		c->lost_from = when;
+}
+
+int
+larch_census(struct larch_contact *c, const struct larch_survey *s,
+    const struct larch_epoch *e)
+{
+	struct larch_owned *o;
+
+	freezero(c->devices, c->count * sizeof(*c->devices));
+	c->devices = NULL;
+	c->lost_from = c->lost_until = c->count = 0;
+	if (c->state != LARCH_CONTACT_ANSWERED)
+		return 0;
+	if ((c->devices = larch_memory_calloc(c->roster.count + 1 +
+	    (e == NULL ? 0 : e->nseats), sizeof(*c->devices))) == NULL)
+		return SSH_ERR_ALLOC_FAIL;
+	c->count = add_shown(c->devices, &c->roster, e);
 	if (e != NULL)
-		*count = add_hidden(devices, *count, e);
-	for (o = devices; o < devices + *count; o++) {
+		c->count = add_hidden(c->devices, c->count, e);
+	c->lost_until = c->mirror.standing.restored;
+	for (o = c->devices; o < c->devices + c->count; o++) {
 		if (o->faults == 0 &&
 		    (o->member.flags & LARCH_MEMBER_REVOKED) &&
-		    !larch_standing_stops(standing, o->info.id))
+		    !larch_standing_stops(&c->mirror.standing, o->info.id))
 			o->faults = LARCH_OWNED_UNSTOPPED;
-		larch_owned_examine(o, keys, nkeys);
+		larch_owned_examine(o, s->owners, s->nowners);
 		if (o->readable)
-			larch_invitation_label(&o->escrow, l, o->info.id);
+			larch_invitation_label(&o->escrow, &s->ledger,
+			    o->info.id);
+		if (e != NULL && !larch_ledger_is_in_place(&s->ledger))
+			excuse(o, c, e);
+		note_sign_of_life(c, o->info.enrolled);
+		note_sign_of_life(c, o->info.last_used);
 	}
- out:
-	freezero(keys, nkeys * sizeof(*keys));
+	return 0;
+}
+
+/* A log that shows a device as it should is believed before any other. */
+static int
+credit(const struct larch_owned *o, const struct larch_contact *c,
+    const struct larch_epoch *e)
+{
+	return 4 * !(o->faults & LARCH_OWNED_HIDDEN) +
+	    2 * larch_contact_serves(c, e) + (o->faults == 0);
+}
+
+static const struct larch_owned *
+best_shown(const struct larch_survey *s, const u_char id[LARCH_ID_LEN])
+{
+	const struct larch_owned *o, *best = NULL;
+	const struct larch_contact *c;
+	int score, high = 0;
+
+	LARCH_EACH_CONTACT(c, s) {
+		if ((o = larch_owned_find(c->devices, c->count, id)) == NULL)
+			continue;
+		score = credit(o, c, s->anchor);
+		if (best == NULL || score > high || (score == high &&
+		    o->info.chain.count > best->info.chain.count)) {
+			best = o;
+			high = score;
+		}
+	}
+	return best;
+}
+
+/* One log's word must not change what the owner has signed. */
+static void
+take_owners_word(struct larch_owned *o)
+{
+	o->faults &= LARCH_OWNED_HIDDEN | LARCH_OWNED_MISFIT;
+	o->info.hourly_limit = o->member.hourly_limit;
+	o->info.flags &= ~(LARCH_DEVICE_REVOKED | LARCH_DEVICE_FROZEN);
+	if (o->member.flags & LARCH_MEMBER_REVOKED)
+		o->info.flags |= LARCH_DEVICE_REVOKED;
+	if (o->member.flags & LARCH_MEMBER_FROZEN)
+		o->info.flags |= LARCH_DEVICE_FROZEN;
+}
+
+struct larch_owned *
+larch_census_of_logs(uint32_t *count, const struct larch_survey *s)
+{
+	const struct larch_epoch *e = s->anchor;
+	const struct larch_owned *best;
+	struct larch_owned *devices;
+	uint32_t i;
+
+	*count = 0;
+	if ((devices = larch_memory_calloc(e->nseats + 1,
+	    sizeof(*devices))) == NULL)
+		return NULL;
+	for (i = 0; i < e->nseats; i++) {
+		if (e->seats[i].invited ||
+		    (best = best_shown(s, e->seats[i].member.id)) == NULL)
+			continue;
+		devices[*count] = *best;
+		take_owners_word(&devices[(*count)++]);
+	}
 	return devices;
 }
 

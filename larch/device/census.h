@@ -1,23 +1,28 @@
 /* SPDX-License-Identifier: ISC */
 /*
- * Works out an account's devices from the log's roster and a trusted ledger,
+ * Works out an account's devices from its logs' rosters and a trusted ledger,
  * and makes the first list of an account from version 1. Pure.
  */
 
 #ifndef LARCH_DEVICE_CENSUS_H
 #define LARCH_DEVICE_CENSUS_H
 
-#include "larch/device/owned.h"
-#include "larch/owner/message.h"
+#include "larch/device/survey.h"
 
 /*
- * The reply is that of LARCH_OWNER_DEVICES_V2. With an empty ledger, every
- * device is unlisted. Free the result with freezero(). Returns NULL if there is
- * no memory.
+ * Replaces a contact's devices and lost span with those of its latest answer.
+ * The epoch is the survey's anchor, or NULL if the account has no list yet.
+ * Every device is then unlisted. Returns 0 or SSH_ERR_ALLOC_FAIL.
  */
-struct larch_owned *larch_census(uint32_t *count, const struct larch_reply *,
-	    const struct larch_ledger *, const struct larch_standing *,
-	    const struct larch_recovery *);
+int	larch_census(struct larch_contact *, const struct larch_survey *,
+	    const struct larch_epoch *) __attribute__((warn_unused_result));
+
+/*
+ * After that, makes one array of the anchor's devices from all the contacts.
+ * Free it with freezero(). Returns NULL if there is no memory.
+ */
+struct larch_owned *larch_census_of_logs(uint32_t *count,
+	    const struct larch_survey *);
 
 /* Drafts a first list. The caller frees its members. Returns 0 or an error. */
 int	larch_census_first_list(struct larch_document *,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* Decides which of the log's epochs a device may pin. */
+/* Decides which epoch a device may pin. */
 
 #include "includes.h"
 
@@ -11,15 +11,16 @@
 
 #define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
 
-static int
-has_own_keys(const struct larch_follow *f, const struct larch_epoch *e)
+int
+larch_follow_has_keys(const struct larch_member *self,
+    const struct larch_epoch *e)
 {
-	const struct larch_seat *seat = larch_epoch_seat(e, f->self.id);
+	const struct larch_seat *seat = larch_epoch_seat(e, self->id);
 
 	return seat != NULL && (seat->member.flags & LARCH_MEMBER_KEYS) &&
-	    SAME(seat->member.signer, f->self.signer) &&
-	    SAME(seat->member.share, f->self.share) &&
-	    SAME(seat->member.archive.point, f->self.archive.point);
+	    SAME(seat->member.signer, self->signer) &&
+	    SAME(seat->member.share, self->share) &&
+	    SAME(seat->member.archive.point, self->archive.point);
 }
 
 /* Until the owner signs a list, the log does not know A and cannot fake one. */
@@ -31,18 +32,17 @@ pin_first(struct larch_follow *f)
 
 	if (e == NULL)
 		return;
-	if (has_own_keys(f, e))
+	if (larch_follow_has_keys(&f->self, e))
 		f->epoch = e;
 	else if ((seat = larch_epoch_seat(e, f->self.id)) == NULL ||
 	    (seat->member.flags & LARCH_MEMBER_KEYS))
 		f->fault = "its list does not have this device's own keys";
 }
 
-/* Is it the current epoch, or one of those that led to it? */
 static int
-has_served(const struct larch_ledger *l, const struct larch_epoch *e)
+has_served(const struct larch_epoch *e)
 {
-	return e != NULL && (e == l->current || e->successor != NULL);
+	return e != NULL && larch_epoch_is_switched(e);
 }
 
 static int
@@ -93,8 +93,8 @@ reopened(const struct larch_follow *f)
 		if (!names_self(f, d = f->shown->documents[i]))
 			continue;
 		e = larch_ledger_epoch(f->shown, d->epoch);
-		if (has_served(f->shown, e) && was_owner(f, e->key) &&
-		    has_own_keys(f, e) &&
+		if (has_served(e) && was_owner(f, e->key) &&
+		    larch_follow_has_keys(&f->self, e) &&
 		    larch_ledger_find(f->saved, d->id) == NULL)
 			return e;
 	}
@@ -121,7 +121,7 @@ larch_follow(struct larch_follow *f)
 		return;
 	}
 	e = larch_ledger_epoch(f->shown, f->pinned->list->id);
-	if (!has_served(f->shown, e)) {
+	if (!has_served(e)) {
 		if ((e = reopened(f)) == NULL) {
 			f->fault = "it does not obey the list that this device "
 			    "has pinned";
@@ -132,11 +132,60 @@ larch_follow(struct larch_follow *f)
 	while (e->successor != NULL && f->fault == NULL) {
 		if (!has_receipt(f, e))
 			f->fault = "it gives no receipt for a rekey";
-		else if (!has_own_keys(f, e->successor))
+		else if (!larch_follow_has_keys(&f->self, e->successor))
 			f->fault = "a rekey's list does not have this device's "
 			    "own keys";
 		else
 			e = e->successor;
 	}
 	f->epoch = e;
+}
+
+/* The ledger has checked that RECEIPTS holds the seals of a quorum. */
+static int
+has_receipts(const struct larch_survey *s, const struct larch_epoch *to)
+{
+	const struct larch_logs *logs = to->source->logs;
+	const struct larch_epoch_standing *said;
+	u_int i, count = 0;
+
+	for (i = 0; i < logs->count; i++) {
+		said = larch_contact_says(larch_survey_contact(s,
+		    logs->log[i].id), to->source);
+		count += said != NULL && larch_seal_verify(&said->seal,
+		    LARCH_SEAL_RECEIPT, to->entry->id, logs->log[i].id) == 0;
+	}
+	return count >= larch_logs_quorum(logs) || to->receipts != NULL;
+}
+
+/* A dishonest log can give receipts for two switches, so two may qualify. */
+static const struct larch_epoch *
+next_epoch(const struct larch_survey *s, const struct larch_epoch *from)
+{
+	const struct larch_epoch *e, *best = NULL;
+
+	for (e = s->ledger.epochs; e != NULL; e = e->next) {
+		if (e->source == from && larch_epoch_is_switched(e) &&
+		    !e->dropped && has_receipts(s, e) &&
+		    (best == NULL || larch_epoch_compare(e, best) > 0))
+			best = e;
+	}
+	return best;
+}
+
+const struct larch_epoch *
+larch_follow_receipts(const struct larch_survey *s,
+    const struct larch_member *self, const char **fault)
+{
+	const struct larch_epoch *e = s->anchor, *next;
+
+	while ((next = next_epoch(s, e)) != NULL) {
+		if (!larch_follow_has_keys(self, next)) {
+			*fault = "a later list does not have this device's own "
+			    "keys";
+			break;
+		}
+		e = next;
+	}
+	return e;
 }

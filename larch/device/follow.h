@@ -9,8 +9,9 @@
 #ifndef LARCH_DEVICE_FOLLOW_H
 #define LARCH_DEVICE_FOLLOW_H
 
-#include "larch/owner/standing.h"
+#include "larch/device/survey.h"
 
+/* For a device with one log, whose documents are the account's. */
 struct larch_follow {
 	/* The device's id, signer, X and A. */
 	struct larch_member self;
@@ -27,5 +28,17 @@ struct larch_follow {
 };
 
 void	larch_follow(struct larch_follow *);
+
+/*
+ * For any number of logs. Starts at the survey's anchor, which is the pin, and
+ * follows each switch for which a quorum of the old logs gave receipts. Returns
+ * where that ends. Sets the fault if a list that leaves the device out ends it.
+ */
+const struct larch_epoch *larch_follow_receipts(const struct larch_survey *,
+	    const struct larch_member *self, const char **fault);
+
+/* Does the epoch have this device with its own signer, X and A? */
+int	larch_follow_has_keys(const struct larch_member *self,
+	    const struct larch_epoch *);
 
 #endif /* LARCH_DEVICE_FOLLOW_H */

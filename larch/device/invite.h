@@ -7,8 +7,9 @@
 #include "larch/device/owner-session.h"
 
 /*
- * Makes an invitation and has the log open it. Sets the time by which it must
- * be used. Returns 0, or -1 with a notice. The caller wipes the invitation.
+ * Makes an invitation and has the logs open it. Sets the time by which it must
+ * be used. Returns 0 if a quorum did, and the notice then names the others.
+ * Otherwise it returns -1 with a notice. The caller wipes the invitation.
  */
 int	larch_invite(struct larch_session *, struct larch_invitation *,
 	    uint64_t *expires);

@@ -75,11 +75,11 @@ larch_lapses(const struct larch_epoch *saved, const struct larch_epoch *shown)
 	return lapses;
 }
 
-/* The lapses that count for this saved epoch. */
+/* Only an epoch that has served, and was not dropped, can lose a device. */
 static u_int
-counted(const struct larch_ledger *saved, const struct larch_epoch *e)
+counted(const struct larch_epoch *e)
 {
-	if (e == saved->current || e->successor != NULL)
+	if (larch_epoch_is_switched(e) && !e->dropped)
 		return ~0U;
 	return LARCH_LAPSE_STOP | LARCH_LAPSE_LIMIT;
 }
@@ -92,7 +92,7 @@ larch_lapses_ever(const struct larch_ledger *saved,
 	u_int lapses = 0;
 
 	for (e = saved->epochs; e != NULL; e = e->next)
-		lapses |= larch_lapses(e, shown) & counted(saved, e);
+		lapses |= larch_lapses(e, shown) & counted(e);
 	return lapses;
 }
 
@@ -133,12 +133,12 @@ larch_lapses_warn(const struct larch_ledger *saved,
 	for (e = saved->epochs; e != NULL; e = e->next) {
 		for (i = 0; i < e->nseats; i++) {
 			id = e->seats[i].member.id;
-			lapse = lapse_of(e, shown, id) & counted(saved, e);
+			lapse = lapse_of(e, shown, id) & counted(e);
 			if (lapse == 0)
 				continue;
 			newest = saved->epochs;
 			while (!(lapse_of(newest, shown, id) &
-			    counted(saved, newest) & lapse))
+			    counted(newest) & lapse))
 				newest = newest->next;
 			if (newest == e)
 				warn_of(lapse, id, url, notice);

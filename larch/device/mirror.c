@@ -9,6 +9,7 @@
 
 #include "sshbuf.h"
 
+#include "larch/device/clock.h"
 #include "larch/device/mirror.h"
 #include "larch/owner/message.h"
 
@@ -48,6 +49,11 @@ exchange(struct larch_mirror *m, const struct larch_bundle *bundle,
 	u_char asker[LARCH_ID_LEN];
 
 	m->refusal = LARCH_OK;
+	if (c->deadline != 0 && larch_now_ms() >= c->deadline) {
+		c->unreachable = 1;
+		return larch_fail(c->notice, "The log at %s did not show its "
+		    "documents in time. Ask its operator.", c->log->url);
+	}
 	offer->bundle = *bundle;
 	offer->skip = skip;
 	randombytes_buf(offer->challenge, sizeof(offer->challenge));
@@ -149,24 +155,6 @@ larch_mirror_offer(struct larch_mirror *m, const struct sshbuf *document)
 	return r;
 }
 
-/*
- * A log loses documents only in a restore, which ends earlier approvals and
- * openings. It takes a later list only from the owner, as part of a rekey.
- */
-static int
-is_worth_carrying(const struct larch_mirror *m, const struct larch_ledger *from,
-    const struct larch_document *d)
-{
-	const struct larch_epoch *e = larch_ledger_epoch(&m->ledger, d->epoch);
-
-	if (d->type == LARCH_DOC_APPROVE || d->type == LARCH_DOC_OPEN ||
-	    larch_ledger_find(&m->ledger, d->id) != NULL)
-		return 0;
-	if (d->type == LARCH_DOC_LIST)
-		return d == from->first->list && m->ledger.first == NULL;
-	return m->ledger.first == NULL || (e != NULL && e->successor == NULL);
-}
-
 /* A log applies a revoked device's offer, though it refuses to answer. */
 static int
 send_bundle(struct larch_mirror *m, struct larch_bundle *bundle)
@@ -184,28 +172,23 @@ send_bundle(struct larch_mirror *m, struct larch_bundle *bundle)
 }
 
 int
-larch_mirror_carry(struct larch_mirror *m, const struct larch_ledger *saved,
-    int *offered)
+larch_mirror_carry(struct larch_mirror *m, const struct larch_load *load)
 {
-	struct sshbuf *documents[LARCH_MAX_OFFER];
+	struct sshbuf *documents[LARCH_MAX_OFFER], *bytes;
 	struct larch_bundle bundle = { 0, documents };
-	const struct larch_document *d;
 	size_t size = 0;
 	uint32_t i;
 
-	*offered = 0;
-	for (i = 0; i < saved->count; i++) {
-		if (!is_worth_carrying(m, saved, d = saved->documents[i]))
-			continue;
+	for (i = 0; i < load->count; i++) {
+		bytes = load->documents[i]->bytes;
 		if (bundle.count == LARCH_MAX_OFFER ||
-		    size + sshbuf_len(d->bytes) > LARCH_MAX_DOCUMENT) {
+		    size + sshbuf_len(bytes) > LARCH_MAX_DOCUMENT) {
 			if (send_bundle(m, &bundle) != 0)
 				return -1;
 			size = 0;
 		}
-		documents[bundle.count++] = d->bytes;
-		size += sshbuf_len(d->bytes);
-		*offered = 1;
+		documents[bundle.count++] = bytes;
+		size += sshbuf_len(bytes);
 	}
 	return bundle.count == 0 ? 0 : send_bundle(m, &bundle);
 }

@@ -30,7 +30,16 @@ struct larch_mirror {
 	enum larch_error refusal;
 };
 
-/* Gets a fresh standing, and every document that it counts. */
+/* Borrowed documents to carry to a log, in an order that a ledger can take. */
+struct larch_load {
+	uint32_t count;
+	const struct larch_document **documents;
+};
+
+/*
+ * Gets a fresh standing, and every document that it counts. The client's
+ * deadline, if it has one, bounds all the pages together.
+ */
 int	larch_mirror_update(struct larch_mirror *);
 
 /*
@@ -39,12 +48,8 @@ int	larch_mirror_update(struct larch_mirror *);
  */
 int	larch_mirror_offer(struct larch_mirror *, const struct sshbuf *);
 
-/*
- * Offers what "saved" has and the mirror lacks. The log may refuse any of it.
- * Sets *offered to whether there was anything, and so whether to update.
- */
-int	larch_mirror_carry(struct larch_mirror *,
-	    const struct larch_ledger *saved, int *offered);
+/* Offers a load, any of which the log may refuse. */
+int	larch_mirror_carry(struct larch_mirror *, const struct larch_load *);
 
 /* Forgets all that was read. The mirror can be used again. */
 void	larch_mirror_clear(struct larch_mirror *);

@@ -7,14 +7,20 @@
 #include <string.h>
 #include <time.h>
 
+#include "sshbuf.h"
+
+#include "larch/device/completion.h"
 #include "larch/device/order.h"
+
+/* How often to sign again for lists that appear while an order is spread. */
+#define MAX_TRIES	3
 
 static int
 disobeyed(struct larch_session *s, const char *what)
 {
-	return larch_fail(s->client.notice, "WARNING: the log at %s has not "
+	return larch_fail(s->notice, "WARNING: the log at %s has not "
 	    "confirmed that %s. Run the command again, and ask its operator.",
-	    s->code.logs.log[0].url, what);
+	    larch_session_log(s, 0)->log.url, what);
 }
 
 /* Returns NULL, with a notice, if no statement can name the device. */
@@ -22,15 +28,14 @@ static const struct larch_seat *
 address(struct larch_session *s, struct larch_document *d,
     const u_char id[LARCH_ID_LEN])
 {
-	const struct larch_epoch *e = s->mirror.ledger.current;
 	const struct larch_seat *seat;
 
 	memcpy(d->device, id, sizeof(d->device));
-	if (e != NULL && (seat = larch_epoch_seat(e, id)) != NULL)
+	if ((seat = larch_epoch_seat(s->epoch, id)) != NULL)
 		return seat;
-	larch_warn(s->client.notice, "The owner never signed for that device, "
+	larch_warn(s->notice, "The owner never signed for that device, "
 	    "so nothing can be ordered for it. Ask the operator of the log at "
-	    "%s why it is there.", s->code.logs.log[0].url);
+	    "%s why it is there.", larch_session_log(s, 0)->log.url);
 	return NULL;
 }
 
@@ -40,41 +45,21 @@ is_revoked(const struct larch_seat *seat)
 	return seat != NULL && (seat->member.flags & LARCH_MEMBER_REVOKED);
 }
 
-/* The stop must be obeyed now, and hold in any epoch that may yet serve. */
-static int
-is_stopped(const struct larch_session *s, const u_char id[LARCH_ID_LEN])
+static uint32_t
+highest_counter(const struct larch_ledger *l, const u_char id[LARCH_ID_LEN],
+    uint32_t last, uint32_t highest)
 {
-	const struct larch_ledger *l = &s->mirror.ledger;
-	const struct larch_owned *o = larch_session_device(s, id);
+	const struct larch_seat *seat;
 	const struct larch_epoch *e;
 
 	for (e = l->epochs; e != NULL; e = e->next) {
-		if (!larch_standing_is_gone(&s->mirror.standing, e->list->id) &&
-		    !is_revoked(larch_epoch_seat(e, id)))
-			return 0;
+		seat = larch_epoch_seat(e, id);
+		if (seat != NULL && seat->limit != NULL &&
+		    seat->limit->limit.counter > last &&
+		    seat->limit->limit.counter <= highest)
+			last = seat->limit->limit.counter;
 	}
-	return s->mirror.fault == NULL && o != NULL &&
-	    !(o->faults & LARCH_OWNED_UNSTOPPED) &&
-	    larch_standing_stops(&s->mirror.standing, id);
-}
-
-int
-larch_order_revoke(struct larch_session *s, const u_char id[LARCH_ID_LEN])
-{
-	struct larch_document d = { .type = LARCH_DOC_REVOKE };
-	const struct larch_seat *seat;
-	int r;
-
-	if ((seat = address(s, &d, id)) == NULL)
-		return -1;
-	r = is_revoked(seat) ? larch_session_flush(s) :
-	    larch_session_state(s, &d);
-	if (r == 0 && (is_stopped(s, d.device) ||
-	    disobeyed(s, "it has stopped the device") == 0))
-		return 0;
-	return larch_fail(s->client.notice, "The revocation is not complete: "
-	    "the device's keys may still sign. If it was stolen, remove its "
-	    "keys from your servers.");
+	return last;
 }
 
 /* The counter is the time, so a limit that a restore lost cannot beat it. */
@@ -83,19 +68,170 @@ next_counter(const struct larch_session *s, const struct larch_seat *seat)
 {
 	const uint32_t highest = UINT32_MAX - LARCH_MAX_DOCUMENTS;
 	uint32_t last = seat->limit == NULL ? 0 : seat->limit->limit.counter;
-	const struct larch_seat *saved;
-	const struct larch_epoch *e;
 	int64_t now = time(NULL);
 
 	/* A lost limit may have been signed while the clock was ahead. */
-	for (e = s->papers.ledger.epochs; e != NULL; e = e->next) {
-		saved = larch_epoch_seat(e, seat->member.id);
-		if (saved != NULL && saved->limit != NULL &&
-		    saved->limit->limit.counter > last &&
-		    saved->limit->limit.counter <= highest)
-			last = saved->limit->limit.counter;
-	}
+	last = highest_counter(&s->papers.ledger, seat->member.id, last,
+	    highest);
 	return now > last && now <= highest ? now : last + 1;
+}
+
+static int
+has_freeze(const struct larch_epoch *e, const struct larch_document *d)
+{
+	uint32_t i;
+
+	for (i = 0; i < e->nfreezes; i++) {
+		if (memcmp(e->freezes[i].device, d->device,
+		    LARCH_ID_LEN) == 0 &&
+		    e->freezes[i].reason == d->freeze)
+			return 1;
+	}
+	return 0;
+}
+
+/*
+ * A statement in its source overtakes a list in place, so that needs none. The
+ * session's own epoch always gets a limit, as one that is signed anew also
+ * replaces any that a log has lost.
+ */
+static int
+lacks_order(const struct larch_session *s, const struct larch_epoch *e,
+    const struct larch_document *d)
+{
+	const struct larch_seat *seat = larch_epoch_seat(e, d->device);
+
+	if (seat == NULL || (e != s->epoch && (is_revoked(seat) ||
+	    !larch_epoch_matters(s->epoch, e) ||
+	    (e->in_place && !larch_epoch_is_switched(e)) ||
+	    larch_survey_owner(&s->survey, e->key) == NULL ||
+	    s->survey.sole != NULL || larch_survey_is_gone(&s->survey, e))))
+		return 0;
+	if (d->type == LARCH_DOC_LIMIT)
+		return e == s->epoch ||
+		    seat->member.hourly_limit != d->limit.hourly;
+	return d->type == LARCH_DOC_FREEZE ? !has_freeze(e, d) :
+	    !is_revoked(seat);
+}
+
+/*
+ * With several logs, each that refuses the offer is named by the report. The
+ * statement stays in the ledger, for the refresh and the papers to carry.
+ */
+static int
+order_in(struct larch_session *s, const struct larch_epoch *e,
+    struct larch_document *d)
+{
+	struct sshbuf *b;
+	int r;
+
+	if ((b = sshbuf_new()) == NULL)
+		return larch_fail(s->notice, "Out of memory.");
+	if (d->type == LARCH_DOC_LIMIT)
+		d->limit.counter = next_counter(s,
+		    larch_epoch_seat(e, d->device));
+	if ((r = larch_session_sign_in(s, e, d, b)) == 0) {
+		if (s->survey.sole != NULL)
+			r = larch_session_spread(s, b);
+		else if ((r = larch_session_add(s, b)) == 0)
+			larch_survey_offer(&s->survey,
+			    larch_ledger_find(&s->survey.ledger, d->id));
+	}
+	sshbuf_free(b);
+	return r;
+}
+
+static int
+order_in_each(struct larch_session *s, struct larch_document *d)
+{
+	const struct larch_epoch *e;
+
+	if (lacks_order(s, s->epoch, d) && order_in(s, s->epoch, d) != 0)
+		return -1;
+	for (e = s->survey.ledger.epochs; e != NULL; e = e->next) {
+		if (e != s->epoch && lacks_order(s, e, d) &&
+		    order_in(s, e, d) != 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* Has the last refresh shown an epoch that still lacks the order? */
+static int
+is_lacking(const struct larch_session *s, const struct larch_document *d,
+    const u_char signed_in[LARCH_HASH_LEN])
+{
+	const struct larch_epoch *e;
+
+	if (memcmp(s->epoch->list->id, signed_in, LARCH_HASH_LEN) != 0)
+		return 1;
+	for (e = s->survey.ledger.epochs; e != NULL; e = e->next) {
+		if (e != s->epoch && lacks_order(s, e, d))
+			return 1;
+	}
+	return 0;
+}
+
+int
+larch_order_everywhere(struct larch_session *s,
+    const struct larch_document *order)
+{
+	struct larch_document d = *order;
+	u_char epoch[LARCH_HASH_LEN];
+	int tries = 0;
+
+	if (s->survey.sole != NULL)
+		return lacks_order(s, s->epoch, &d) ?
+		    order_in(s, s->epoch, &d) : larch_session_flush(s);
+	do {
+		memcpy(epoch, s->epoch->list->id, sizeof(epoch));
+		/* What the logs hold already must have reached their disks. */
+		if (!lacks_order(s, s->epoch, &d))
+			larch_survey_offer(&s->survey, NULL);
+		if (order_in_each(s, &d) != 0 || larch_session_refresh(s) != 0)
+			return -1;
+	} while (++tries < MAX_TRIES && is_lacking(s, &d, epoch));
+	return 0;
+}
+
+/* A sole log's failure is told in the caller's own words. */
+static int
+report(struct larch_session *s, int complete, const struct larch_notice *said,
+    const char *what)
+{
+	if (!complete && s->survey.sole != NULL)
+		return disobeyed(s, what);
+	if (said->text[0] != '\0')
+		larch_warn(s->notice, "%s", said->text);
+	return complete ? 0 : -1;
+}
+
+int
+larch_order_revoke(struct larch_session *s, const u_char id[LARCH_ID_LEN])
+{
+	struct larch_document d = { .type = LARCH_DOC_REVOKE };
+	struct larch_notice said = { "" };
+	struct larch_completion done;
+
+	if (address(s, &d, id) == NULL)
+		return -1;
+	if (larch_order_everywhere(s, &d) == 0 &&
+	    report(s, larch_completion_of_revocation(&done, &s->survey,
+	    d.device, &said), &said, "it has stopped the device") == 0)
+		return 0;
+	return larch_fail(s->notice, "The revocation is not complete: the "
+	    "device's keys may still sign. If it was stolen, remove its keys "
+	    "from your servers.");
+}
+
+/* Another command may have set a limit that counts above this one. */
+static int
+shows_limit(const struct larch_session *s, const struct larch_document *d)
+{
+	const struct larch_owned *o = larch_session_device(s, d->device);
+
+	return o != NULL && o->member.hourly_limit == d->limit.hourly &&
+	    o->info.hourly_limit == d->limit.hourly;
 }
 
 int
@@ -103,19 +239,30 @@ larch_order_limit(struct larch_session *s, const u_char id[LARCH_ID_LEN],
     uint32_t hourly)
 {
 	struct larch_document d = { .type = LARCH_DOC_LIMIT };
-	const struct larch_seat *seat;
-	const struct larch_owned *o;
+	struct larch_notice said = { "" };
+	struct larch_completion done;
 
-	if ((seat = address(s, &d, id)) == NULL)
-		return -1;
-	d.limit.counter = next_counter(s, seat);
 	d.limit.hourly = hourly;
+	if (address(s, &d, id) == NULL || larch_order_everywhere(s, &d) != 0)
+		return -1;
+	if (report(s, larch_completion_of_limit(&done, &s->survey, d.device,
+	    &said) && shows_limit(s, &d), &said, "this limit is in force") == 0)
+		return 0;
+	return s->survey.sole != NULL ? -1 :
+	    larch_fail(s->notice, "The change of the limit is not complete.");
+}
+
+int
+larch_order_write_off(struct larch_session *s, const u_char log[LARCH_HASH_LEN])
+{
+	struct larch_document d = { .type = LARCH_DOC_DEPART };
+
+	memcpy(d.depart.log, log, sizeof(d.depart.log));
+	d.depart.through = larch_ledger_highest(&s->survey.ledger,
+	    s->epoch)->list->list.number;
 	if (larch_session_state(s, &d) != 0)
 		return -1;
-	if ((o = larch_session_device(s, d.device)) == NULL ||
-	    o->member.hourly_limit != hourly || o->info.hourly_limit != hourly)
-		return disobeyed(s, "this limit is in force");
-	return 0;
+	return larch_session_require_quorum(s, d.id);
 }
 
 int
@@ -127,7 +274,8 @@ larch_order_approve(struct larch_session *s, const u_char id[LARCH_ID_LEN],
 	if (address(s, &d, id) == NULL)
 		return -1;
 	memcpy(d.approve.batch, batch, sizeof(d.approve.batch));
-	memcpy(d.approve.restore, s->mirror.standing.restore,
+	memcpy(d.approve.restore,
+	    larch_session_log(s, 0)->mirror.standing.restore,
 	    sizeof(d.approve.restore));
 	return larch_session_state(s, &d);
 }
@@ -153,9 +301,9 @@ lost_limit(const struct larch_session *s, const struct larch_member *m)
 	const struct larch_epoch *e = s->papers.epoch;
 	const struct larch_seat *seat;
 
-	if (!s->mirror.standing.locked || !larch_session_trusts(s, e) ||
-	    larch_ledger_epoch(&s->mirror.ledger, e->list->id) ==
-	    s->mirror.ledger.current ||
+	if (s->survey.sole == NULL || !s->survey.sole->mirror.standing.locked ||
+	    !larch_session_trusts(s, e) ||
+	    larch_ledger_epoch(&s->survey.ledger, e->list->id) == s->epoch ||
 	    (seat = larch_epoch_seat(e, m->id)) == NULL ||
 	    (m->hourly_limit != 0 &&
 	    m->hourly_limit <= seat->member.hourly_limit))
@@ -215,16 +363,17 @@ larch_order_open(struct larch_session *s, u_char (*ids)[LARCH_ID_LEN],
 		.type = LARCH_DOC_OPEN,
 		.open = { .count = count, .devices = ids }
 	};
+	const struct larch_contact *c = larch_session_log(s, 0);
 	uint32_t i, expected = count_signing(s);
 
 	for (i = 0; i < count; i++)
 		expected += is_frozen(s, ids[i]);
-	memcpy(d.open.log, s->code.logs.log[0].id, sizeof(d.open.log));
-	memcpy(d.open.restore, s->mirror.standing.restore,
+	memcpy(d.open.log, c->log.id, sizeof(d.open.log));
+	memcpy(d.open.restore, c->mirror.standing.restore,
 	    sizeof(d.open.restore));
 	if (larch_session_state(s, &d) != 0)
 		return -1;
-	if (s->mirror.standing.locked)
+	if (c->mirror.standing.locked)
 		return disobeyed(s, "it has unlocked the account");
 	for (i = 0; i < count; i++) {
 		if (is_frozen(s, ids[i]))

@@ -13,6 +13,19 @@
 
 #define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
 
+struct larch_owned *
+larch_owned_find(struct larch_owned *devices, uint32_t count,
+    const u_char id[LARCH_ID_LEN])
+{
+	uint32_t i;
+
+	for (i = 0; i < count; i++) {
+		if (SAME(devices[i].info.id, id))
+			return &devices[i];
+	}
+	return NULL;
+}
+
 static int
 open_wrap(struct larch_owned *o, const u_char wrap[LARCH_WRAP_LEN],
     const u_char commitment[LARCH_COMMITMENT_LEN],

@@ -29,7 +29,12 @@ struct larch_owned {
 	struct larch_escrow escrow;	/* its archive key and its label */
 	int readable;			/* that archive key is the true one */
 	uint32_t faults;
+	int foreign;		/* it is unlisted, but another epoch has it */
 };
+
+/* Returns NULL if the array has no such device. */
+struct larch_owned *larch_owned_find(struct larch_owned *, uint32_t count,
+	    const u_char id[LARCH_ID_LEN]);
 
 /*
  * Given "info", "shown_share" and "member", opens the wrap with the first of

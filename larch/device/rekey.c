@@ -17,19 +17,19 @@
 int
 larch_rekey_draw(struct larch_session *s, struct larch_recovery *code)
 {
-	const struct larch_epoch *e = s->mirror.ledger.current;
+	const struct larch_epoch *e = s->epoch;
 
-	if (s->mirror.standing.locked)
-		return larch_fail(s->client.notice, "The code cannot be "
+	if (larch_session_log(s, 0)->mirror.standing.locked)
+		return larch_fail(s->notice, "The code cannot be "
 		    "changed while the account is locked. Run \"ssh-larch "
 		    "approve --owner --restored\" first.");
-	if (s->mirror.fault != NULL || e == NULL ||
+	if (larch_session_log(s, 0)->mirror.fault != NULL || e == NULL ||
 	    memcmp(e->key, s->owner.key.public, LARCH_PUBLIC_LEN) != 0)
-		return larch_fail(s->client.notice, "The code was not changed, "
+		return larch_fail(s->notice, "The code was not changed, "
 		    "since this log could not confirm it.");
 	if (larch_lapses(larch_ledger_epoch(&s->papers.ledger, e->list->id),
 	    e) & ~LARCH_LAPSE_LIMIT)
-		return larch_fail(s->client.notice, "The code was not changed, "
+		return larch_fail(s->notice, "The code was not changed, "
 		    "since the new list would lack a device or a revocation "
 		    "that this log leaves out. If the code has leaked, change "
 		    "it on a machine that is not one of your devices.");
@@ -64,7 +64,7 @@ rewrap(struct larch_session *s, struct larch_list *list,
 static int
 cannot_sign(struct larch_session *s, int r)
 {
-	return larch_fail(s->client.notice, "Cannot sign the change: %s.",
+	return larch_fail(s->notice, "Cannot sign the change: %s.",
 	    larch_err(r));
 }
 
@@ -75,8 +75,8 @@ offer_list(struct larch_session *s, const struct larch_recovery *code,
 	struct larch_document d;
 	int r;
 
-	if ((r = larch_change_draft(&d, &s->mirror.ledger,
-	    s->mirror.ledger.current, NULL)) == 0 &&
+	if ((r = larch_change_draft(&d, &s->survey.ledger,
+	    s->epoch, NULL)) == 0 &&
 	    (r = rewrap(s, &d.list, next)) == 0) {
 		d.list.logs = code->logs;
 		larch_older_seal(&d, code, &s->code);
@@ -86,7 +86,7 @@ offer_list(struct larch_session *s, const struct larch_recovery *code,
 	if (r != 0)
 		return cannot_sign(s, r);
 	memcpy(id, d.id, LARCH_HASH_LEN);
-	if (larch_mirror_offer(&s->mirror, b) != 0)
+	if (larch_mirror_offer(&larch_session_log(s, 0)->mirror, b) != 0)
 		return -1;
 	return larch_session_confirm(s, id);
 }
@@ -97,20 +97,21 @@ sign_switch(struct larch_session *s, const struct larch_owner *next,
     const u_char list[LARCH_HASH_LEN], struct sshbuf *b)
 {
 	const struct larch_epoch_standing *said =
-	    larch_standing_epoch(&s->mirror.standing, list);
+	    larch_standing_epoch(&larch_session_log(s, 0)->mirror.standing,
+	    list);
 	struct larch_document d = { .type = LARCH_DOC_SWITCH };
 	int r;
 
 	if (said != NULL && said->state == LARCH_EPOCH_REFUSED)
-		return larch_fail(s->client.notice, "The account changed "
+		return larch_fail(s->notice, "The account changed "
 		    "during the rekey.");
 	if (said == NULL || said->state != LARCH_EPOCH_WAITING ||
 	    larch_acknowledgement_verify(&said->seal, list, NULL,
 	    s->code.logs.log[0].id) != 0)
-		return larch_fail(s->client.notice, "The log at %s did not "
+		return larch_fail(s->notice, "The log at %s did not "
 		    "acknowledge the new code's list.",
 		    s->code.logs.log[0].url);
-	memcpy(d.epoch, s->mirror.ledger.current->list->id, sizeof(d.epoch));
+	memcpy(d.epoch, s->epoch->list->id, sizeof(d.epoch));
 	memcpy(d.to.list, list, sizeof(d.to.list));
 	d.to.count = 1;
 	d.to.acknowledgements[0] = said->seal;
@@ -123,7 +124,7 @@ sign_switch(struct larch_session *s, const struct larch_owner *next,
 int
 larch_rekey_check(struct larch_session *s, const struct larch_recovery *older)
 {
-	const struct larch_epoch *e = s->mirror.ledger.current;
+	const struct larch_epoch *e = s->epoch;
 	const struct larch_epoch_standing *said;
 	struct larch_owner was;
 	int follows;
@@ -132,14 +133,15 @@ larch_rekey_check(struct larch_session *s, const struct larch_recovery *older)
 	follows = e != NULL && e->source != NULL &&
 	    memcmp(e->source->key, was.key.public, LARCH_PUBLIC_LEN) == 0;
 	explicit_bzero(&was, sizeof(was));
-	if (follows && s->mirror.fault == NULL &&
-	    larch_standing_is_settled(&s->mirror.standing, e->list->id) &&
-	    (said = larch_standing_epoch(&s->mirror.standing,
-	    e->source->list->id)) != NULL &&
+	if (follows && larch_session_log(s, 0)->mirror.fault == NULL &&
+	    larch_standing_is_settled(&larch_session_log(s, 0)->mirror.standing,
+	    e->list->id) &&
+	    (said = larch_standing_epoch(&larch_session_log(s,
+	    0)->mirror.standing, e->source->list->id)) != NULL &&
 	    larch_seal_verify(&said->seal, LARCH_SEAL_RECEIPT,
 	    e->source->exit->id, s->code.logs.log[0].id) == 0)
 		return larch_session_flush(s);
-	return larch_fail(s->client.notice, "The log at %s has not confirmed "
+	return larch_fail(s->notice, "The log at %s has not confirmed "
 	    "that it obeys the new code and no other.",
 	    s->code.logs.log[0].url);
 }
@@ -152,16 +154,16 @@ static int
 finish(struct larch_session *s, const struct larch_recovery *code,
     const struct sshbuf *b)
 {
-	struct larch_notice *notice = s->client.notice, before = *notice, offer;
+	struct larch_notice *notice = s->notice, before = *notice, offer;
 	struct larch_recovery older = s->code;
 	int r;
 
-	larch_mirror_offer(&s->mirror, b);
-	offer = s->mirror.refusal == LARCH_ERR_UNAUTHORIZED ? before : *notice;
+	larch_mirror_offer(&larch_session_log(s, 0)->mirror, b);
+	offer = larch_session_log(s,
+	    0)->mirror.refusal == LARCH_ERR_UNAUTHORIZED ? before : *notice;
 	*notice = before;
-	s->code = *code;
-	larch_owner_derive(&s->owner, code);
-	if ((r = larch_session_refresh(s)) == 0)
+	if ((r = larch_session_recode(s, code)) == 0 &&
+	    (r = larch_session_refresh(s)) == 0)
 		r = larch_rekey_check(s, &older);
 	else if (strcmp(offer.text, before.text) != 0)
 		*notice = offer;
@@ -177,12 +179,12 @@ finish(struct larch_session *s, const struct larch_recovery *code,
 static void
 explain_unswitched(struct larch_session *s)
 {
-	if (s->mirror.refusal == LARCH_ERR_UNAUTHORIZED)
-		larch_warn(s->client.notice, "An earlier rekey has just taken "
+	if (larch_session_log(s, 0)->mirror.refusal == LARCH_ERR_UNAUTHORIZED)
+		larch_warn(s->notice, "An earlier rekey has just taken "
 		    "effect. Use the code that it showed, and not the one "
 		    "shown now.");
 	else
-		larch_warn(s->client.notice, "This run did not replace the old "
+		larch_warn(s->notice, "This run did not replace the old "
 		    "code. Keep every code, and run \"ssh-larch rekey "
 		    "--owner\" again with the old one.");
 }

@@ -30,8 +30,16 @@ check_device(const struct larch_session *s, struct larch_device *d)
 		return larch_fail(d->notice, "The log at %s does not hold this "
 		    "device's keys as the owner needs them for an audit, so it "
 		    "was not upgraded. Run \"ssh-larch audit --owner\".",
-		    s->code.logs.log[0].url);
+		    larch_session_log(s, 0)->log.url);
 	return larch_papers_require_firm(&s->papers, d);
+}
+
+static int
+fetch_catalog(struct larch_upgrade *u)
+{
+	return larch_catalog_fetch(&u->catalog,
+	    larch_session_log(u->session, 0)->client, 1, &u->archive,
+	    u->session->epoch);
 }
 
 int
@@ -50,8 +58,7 @@ larch_upgrade_start(struct larch_upgrade *u, struct larch_session *s,
 	    d->state.enrolment.device)) != 0)
 		return larch_fail(d->notice, "Cannot derive the archive's "
 		    "keys: %s.", larch_err(r));
-	return larch_catalog_fetch(&u->catalog, &s->client, 1, &u->archive,
-	    s->mirror.ledger.current);
+	return fetch_catalog(u);
 }
 
 /* Finds the entry that counts for this key already. Returns 1 if it has one. */
@@ -118,27 +125,56 @@ larch_upgrade_propose(struct larch_upgrade *u, const char *name,
 	return 1;
 }
 
-/* The log has every entry before the owner's statement lets it sign. */
+struct sending {
+	struct larch_device *device;
+	uint32_t count;
+	struct larch_sealed_entry *sealed;
+};
+
+/* Only the device can send its entries, so it borrows the owner's client. */
+static int
+send_entries(void *arg, uint32_t position, struct larch_client *client)
+{
+	struct larch_request req = { .route = LARCH_ENTRY };
+	const struct larch_key *owner = client->key;
+	struct sending *job = arg;
+	uint32_t i;
+	int r = 0;
+
+	client->key = &job->device->key;
+	for (i = 0; r == 0 && i < job->count; i++) {
+		req.entry = job->sealed[i];
+		r = larch_call(client, &req, NULL);
+	}
+	client->key = owner;
+	return r;
+}
+
+/* A quorum has every entry before the owner's statement lets them sign. */
 static int
 vouch(struct larch_upgrade *u, struct larch_device *d)
 {
 	struct larch_document statement = { .type = LARCH_DOC_UPGRADE };
-	struct larch_request req = { .route = LARCH_ENTRY };
 	struct larch_vouches *v = &statement.upgrade;
+	struct larch_session *s = u->session;
+	struct sending job = { .device = d, .count = u->count };
 	int r = 0;
 
 	memcpy(statement.device, u->archive.device, sizeof(statement.device));
-	if ((v->hash = calloc(u->count + 1, sizeof(*v->hash))) == NULL)
-		return larch_fail(d->notice, "Out of memory.");
+	if ((v->hash = calloc(u->count + 1, sizeof(*v->hash))) == NULL ||
+	    (job.sealed = calloc(u->count + 1, sizeof(*job.sealed))) == NULL)
+		r = larch_fail(d->notice, "Out of memory.");
 	for (; r == 0 && v->count < u->count; v->count++) {
-		larch_key_entry_seal(&req.entry, &u->archive,
+		larch_key_entry_seal(&job.sealed[v->count], &u->archive,
 		    &u->entries[v->count]);
 		larch_key_entry_vouch(v->hash[v->count], u->archive.device,
-		    &req.entry);
-		r = larch_call(&d->links[0].client, &req, NULL);
+		    &job.sealed[v->count]);
 	}
-	if (r == 0)
-		r = larch_session_state(u->session, &statement);
+	if (r == 0 &&
+	    (r = larch_session_each(s, send_entries, &job, NULL)) == 0 &&
+	    (r = larch_session_state(s, &statement)) == 0)
+		r = larch_session_require_quorum(s, statement.id);
+	free(job.sealed);
 	free(v->hash);
 	return r;
 }
