@@ -9,6 +9,9 @@
 
 #include "larch/owner/message.h"
 
+/* A list of one device is the largest document that enrolment carries. */
+#define MAX_ENROLMENT_DOCUMENT	4096
+
 /* A string of at most "room" bytes, which it then takes from that room. */
 static void
 code_document(struct larch_codec *c, struct sshbuf **document, uint32_t *room)
@@ -59,12 +62,56 @@ code_sealed_key(struct larch_codec *c, struct larch_sealed_key *key)
 }
 
 static void
-token_request(struct larch_codec *c, struct larch_request *req)
+code_log_ids(struct larch_codec *c, struct larch_log_ids *ids)
 {
-	larch_codec_fixed(c, larch_token_of(req)->token);
+	uint32_t i;
+
+	larch_codec_range(c, &ids->count, 0, LARCH_MAX_LOGS);
+	larch_codec_require(c, ids->count == 0 || ids->count % 2 == 1);
+	for (i = 0; c->error == 0 && i < ids->count; i++) {
+		larch_codec_fixed(c, ids->id[i]);
+		larch_codec_require(c,
+		    larch_log_ids_find(ids, ids->id[i]) == (int)i);
+	}
 }
 
-LARCH_REQUEST_FORMAT(token) = { token_request, NULL };
+static void
+token_request(struct larch_codec *c, struct larch_request *req)
+{
+	struct larch_token *t = larch_token_of(req);
+	uint32_t room = MAX_ENROLMENT_DOCUMENT;
+	uint32_t statements = t->statement != NULL;
+
+	larch_codec_fixed(c, t->token);
+	code_log_ids(c, &t->logs);
+	larch_codec_range(c, &statements, 0, 1);
+	if (statements != 0)
+		code_document(c, &t->statement, &room);
+}
+
+static void
+token_release(struct larch_request *req)
+{
+	sshbuf_free(larch_token_of(req)->statement);
+}
+
+LARCH_REQUEST_FORMAT(token) = { token_request, token_release };
+
+static void
+introduction_request(struct larch_codec *c, struct larch_request *req)
+{
+	larch_codec_fixed(c, larch_introduction_of(req)->token);
+}
+
+LARCH_REQUEST_FORMAT(introduction) = { introduction_request, NULL };
+
+static void
+absence_reply(struct larch_codec *c, struct larch_reply *rep)
+{
+	larch_codec_fixed(c, *larch_absence_of(rep));
+}
+
+LARCH_REPLY_FORMAT(absence) = { absence_reply, NULL };
 
 static void
 admission_reply(struct larch_codec *c, struct larch_reply *rep)
@@ -77,9 +124,6 @@ admission_reply(struct larch_codec *c, struct larch_reply *rep)
 }
 
 LARCH_REPLY_FORMAT(admission) = { admission_reply, NULL };
-
-/* A list of one device is the largest document that enrolment carries. */
-#define MAX_ENROLMENT_DOCUMENT	4096
 
 static void
 confirmation_request(struct larch_codec *c, struct larch_request *req)

@@ -29,12 +29,34 @@ struct larch_sealed_key {
 	u_char bytes[LARCH_MAX_SEALED_KEY];
 };
 
-/* The request of LARCH_ENROLL_V2. */
-struct larch_token {
-	u_char token[LARCH_TOKEN_LEN];
+/* The logs of a list, by their ids alone and in the list's order. */
+struct larch_log_ids {
+	uint32_t count;
+	u_char id[LARCH_MAX_LOGS][LARCH_HASH_LEN];
 };
 
-/* Its reply. The share's proof is for the device's id. */
+void	larch_log_ids_of(struct larch_log_ids *, const struct larch_logs *);
+int	larch_log_ids_equal(const struct larch_log_ids *,
+	    const struct larch_log_ids *);
+/* Returns the log's position, or -1. */
+int	larch_log_ids_find(const struct larch_log_ids *,
+	    const u_char id[LARCH_HASH_LEN]);
+
+/*
+ * The request of LARCH_ENROLL_V2. No logs stands for the one that is asked. The
+ * owner's statement is for a log that was away when the owner invited.
+ */
+struct larch_token {
+	u_char token[LARCH_TOKEN_LEN];
+	struct larch_log_ids logs;
+	struct sshbuf *statement;	/* or NULL */
+};
+
+/*
+ * Its reply. The share's proof is for the device's id. With several logs the
+ * share is all zero, as key generation is still to come, and a log that learnt
+ * of the invitation from its statement alone has no sealed key.
+ */
 struct larch_admission {
 	struct larch_share share;
 	u_char device[LARCH_ID_LEN];
@@ -84,6 +106,35 @@ struct larch_roster {
 	u_char (*shares)[LARCH_POINT_LEN];
 };
 
+/* The request of LARCH_OWNER_INTRODUCE. Its reply is empty. */
+struct larch_introduction {
+	u_char token[LARCH_TOKEN_LEN];	/* of an operator's invitation */
+};
+
+/*
+ * The reply of LARCH_OWNER_ABSENCE, whose request has "challenge": the log's
+ * word that the key which asked has never been an owner's there. A log that
+ * knows the key refuses with LARCH_ERR_CONFLICT.
+ */
+struct larch_absence {
+	struct larch_seal seal;
+};
+
+/* "asker" is the id of the key that signed the request. */
+void	larch_absence_make(struct larch_absence *,
+	    const u_char asker[LARCH_ID_LEN],
+	    const u_char challenge[LARCH_HASH_LEN],
+	    const struct larch_key *log);
+
+/* Returns 0 only if the log with this id made it. */
+int	larch_absence_verify(const struct larch_absence *,
+	    const u_char asker[LARCH_ID_LEN],
+	    const u_char challenge[LARCH_HASH_LEN],
+	    const u_char log[LARCH_HASH_LEN])
+	    __attribute__((warn_unused_result));
+
+LARCH_BODY(introduction, request);
+LARCH_BODY(absence, reply);
 LARCH_BODY(token, request);
 LARCH_BODY(admission, reply);
 LARCH_BODY(confirmation, request);

@@ -29,6 +29,8 @@
 	X(DEALT_ERASE, "/v2/dealt/erase", DEVICE, empty, empty) \
 	X(OWNER_DOCUMENTS, "/v2/owner/documents", OWNER, offer, report) \
 	X(OWNER_INVITE_V2, "/v2/owner/invite", OWNER, invitation, expiry) \
+	X(OWNER_INTRODUCE, "/v2/owner/introduce", OWNER, introduction, empty) \
+	X(OWNER_ABSENCE, "/v2/owner/absence", OWNER, challenge, absence) \
 	X(OWNER_DEVICES_V2, "/v2/owner/devices", OWNER, empty, roster) \
 	X(PIECE, "/v2/piece", DEVICE, piece_hash, piece_download) \
 	X(OWNER_PIECE, "/v2/owner/piece", OWNER, piece_hash, piece_download) \

@@ -108,26 +108,41 @@ larchd_invite(const struct options *o)
 	folder_close(&f);
 }
 
+static const char *
+state_of(const struct account_row *a)
+{
+	if (a->suspended)
+		return "suspended";
+	if (a->idle)
+		return "idle";
+	return a->locked ? "locked" : "active";
+}
+
 static void
 print_account(const struct account_summary *s, u_int json)
 {
 	const struct account_row *a = &s->account;
+	char owner[2 * sizeof(a->owner) + 1];
 
+	sodium_bin2hex(owner, sizeof(owner), a->owner, sizeof(a->owner));
 	if (json) {
-		jsonout_print(jsonout_pack("{sI sb sI sI sI sI sb}",
+		jsonout_print(jsonout_pack("{sI sb sI sI sI sI sb sb ss sb}",
 		    "account", (json_int_t)a->number, "suspended", a->suspended,
 		    "devices", (json_int_t)s->devices,
 		    "records", (json_int_t)s->records,
 		    "created", (json_int_t)a->created,
 		    "last_used", (json_int_t)s->last_used,
-		    "locked", a->locked != 0), JSON_COMPACT);
+		    "locked", a->locked != 0, "idle", a->idle != 0,
+		    "owner_key", owner, "owner_confirmed",
+		    !sodium_is_zero(a->confirmed, sizeof(a->confirmed))),
+		    JSON_COMPACT);
 		return;
 	}
-	printf("%-8" PRIu64 " %-10s %7" PRIu64 " %9" PRIu64 "  %-20s  %s\n",
-	    a->number, a->suspended ? "suspended" :
-	    a->locked ? "locked" : "active", s->devices,
+	printf("%-8" PRIu64 " %-10s %7" PRIu64 " %9" PRIu64
+	    "  %-20s  %-20s  %s\n", a->number, state_of(a), s->devices,
 	    s->records, rfc3339_format(a->created).s,
-	    s->last_used == 0 ? "never" : rfc3339_format(s->last_used).s);
+	    s->last_used == 0 ? "never" : rfc3339_format(s->last_used).s,
+	    owner);
 }
 
 void
@@ -139,13 +154,31 @@ larchd_accounts(const struct options *o)
 
 	open_live(&f, o, 0);
 	if (!o->json)
-		printf("%-8s %-10s %7s %9s  %-20s  %s\n", "ACCOUNT", "STATE",
-		    "DEVICES", "RECORDS", "CREATED", "LAST USED");
+		printf("%-8s %-10s %7s %9s  %-20s  %-20s  %s\n", "ACCOUNT",
+		    "STATE", "DEVICES", "RECORDS", "CREATED", "LAST USED",
+		    "OWNER'S KEY");
 	while ((r = store_account_next(&f.store, s.account.number, &s)) == 0)
 		print_account(&s, o->json);
 	if (r != DB_NO_ROW)
 		fatal("%s", db_error(f.store.db));
 	folder_close(&f);
+}
+
+/* Reads an id as the log prints it, however it was spaced. */
+static int
+parse_id(const char *text, u_char id[LARCH_ID_LEN])
+{
+	size_t len;
+
+	return sodium_hex2bin(id, LARCH_ID_LEN, text, strlen(text), " \t\r\n",
+	    &len, NULL) == 0 && len == LARCH_ID_LEN;
+}
+
+static void __attribute__((noreturn))
+no_account(const char *operand)
+{
+	fatal("there is no account or device \"%s\"; \"larchd accounts\" "
+	    "lists the accounts", operand);
 }
 
 /* The operand is an account's number, or a device id as the log prints it. */
@@ -155,11 +188,9 @@ find_account(struct store *store, const char *operand, struct account_row *a)
 	u_char id[LARCH_ID_LEN];
 	struct device d;
 	const char *bad;
-	size_t len;
 	int r;
 
-	if (sodium_hex2bin(id, sizeof(id), operand, strlen(operand), NULL, &len,
-	    NULL) == 0 && len == sizeof(id)) {
+	if (parse_id(operand, id)) {
 		if ((r = store_device_named(store, id, &d)) != 0)
 			return r;
 		return store_account_get(store, d.account, a);
@@ -182,8 +213,7 @@ set_suspended(const struct options *o, int suspended)
 		r = store_account_save(&f.store, &a);
 	}
 	if ((r = store_end(&f.store, r)) == DB_NO_ROW)
-		fatal("there is no account or device \"%s\"; \"larchd "
-		    "accounts\" lists the accounts", o->operand);
+		no_account(o->operand);
 	if (r != 0)
 		fatal("%s", db_error(f.store.db));
 	printf("Account %" PRIu64 " is %s.\n", a.number,
@@ -201,6 +231,52 @@ void
 larchd_resume(const struct options *o)
 {
 	set_suspended(o, 0);
+}
+
+/* A fatal() leaves the transaction unfinished, and so changes nothing. */
+static int
+confirm_owner(struct store *store, struct account_row *a,
+    const u_char key[LARCH_ID_LEN])
+{
+	struct account_row owned;
+	int r;
+
+	if (a->restored == 0)
+		fatal("account %" PRIu64 " has never been restored, so it "
+		    "needs no confirmation", a->number);
+	if ((r = store_account_find(store, key, &owned)) == DB_NO_ROW ||
+	    (r == 0 && owned.number != a->number))
+		fatal("that is not an owner's key of account %" PRIu64 "; ask "
+		    "the owner for the line that \"ssh-larch approve --owner "
+		    "--restored\" prints", a->number);
+	if (r != 0)
+		return r;
+	memcpy(a->confirmed, key, sizeof(a->confirmed));
+	return store_account_save(store, a);
+}
+
+void
+larchd_confirm_owner(const struct options *o)
+{
+	struct account_row a = { 0 };
+	u_char key[LARCH_ID_LEN];
+	struct folder f;
+	int r;
+
+	if (!parse_id(o->second_operand, key))
+		fatal("KEY-ID takes the %d hexadecimal digits that the owner "
+		    "was shown", 2 * LARCH_ID_LEN);
+	open_live(&f, o, 0);
+	if ((r = store_begin(&f.store, 1)) == 0 &&
+	    (r = find_account(&f.store, o->operand, &a)) == 0)
+		r = confirm_owner(&f.store, &a, key);
+	if ((r = store_end(&f.store, r)) == DB_NO_ROW)
+		no_account(o->operand);
+	if (r != 0)
+		fatal("%s", db_error(f.store.db));
+	printf("That key may now open account %" PRIu64 ". Its owner runs\n"
+	    "\"ssh-larch approve --owner --restored\" again.\n", a.number);
+	folder_close(&f);
 }
 
 void

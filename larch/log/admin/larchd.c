@@ -87,6 +87,8 @@ static const struct command {
 	{ { "backup", "FILE", 1, 1, NULL }, larchd_backup },
 	{ { "restore", "[--force] (FILE | --in-place)", 0, 1, NULL },
 	    larchd_restore },
+	{ { "confirm-owner", "ACCOUNT KEY-ID", 2, 2, NULL },
+	    larchd_confirm_owner },
 	{ { "acknowledge", "", 0, 0, NULL }, larchd_acknowledge },
 	{ { "migrate", "", 0, 0, NULL }, larchd_migrate },
 };
@@ -173,7 +175,8 @@ main(int argc, char **argv)
 	o.limits = service_default_limits;
 	o.workers = cores > 0 ? cores : 1;
 	c = options_parse(&program, argv, &operands);
-	o.operand = operands[0];
+	if ((o.operand = operands[0]) != NULL)
+		o.second_operand = operands[1];
 	o.limits.workers = o.workers;
 	serving = c->run == larchd_serve;
 	if (url != NULL && (o.database != url_place ||

@@ -7,7 +7,7 @@
 #include "larch/log/service/service.h"
 
 struct options {
-	const char *state, *database, *operand;
+	const char *state, *database, *operand, *second_operand;
 
 	/* serve */
 	const char *listen, *user, *cert, *key, *metrics_from,
@@ -32,6 +32,7 @@ void	larchd_invite(const struct options *);
 void	larchd_accounts(const struct options *);
 void	larchd_suspend(const struct options *);
 void	larchd_resume(const struct options *);
+void	larchd_confirm_owner(const struct options *);
 void	larchd_acknowledge(const struct options *);
 void	larchd_rotate(const struct options *);
 

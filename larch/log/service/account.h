@@ -8,14 +8,7 @@
 #define LARCH_LOG_SERVICE_ACCOUNT_H
 
 #include "larch/log/service/call.h"
-#include "larch/log/store/store-ledger.h"
-
-/* It starts as all zeros. */
-struct account {
-	struct account_row row;
-	struct larch_ledger ledger;
-	int erased;		/* scrub the database after the commit */
-};
+#include "larch/log/store/store-follow.h"
 
 /*
  * Reads the account of whoever signed the call, and charges them for the work.
@@ -31,7 +24,21 @@ int	account_load(struct call *, struct account *);
 int	account_change(struct call *, struct account *,
 	    int (*step)(struct call *, struct account *));
 
-/* Refuses if the account is suspended, locked, or in the middle of a rekey. */
+/* The same with an account of its own, which it loads first and then clears. */
+int	account_run(struct call *,
+	    int (*step)(struct call *, struct account *));
+
+/*
+ * Loads the account, and begins such a transaction for the caller. Call
+ * store_end() afterwards, even if this fails.
+ */
+int	account_begin(struct call *, struct account *);
+
+/* Does this epoch of the account's ledger serve at this log? */
+int	account_serves(const struct call *, const struct account *,
+	    const struct larch_epoch *);
+
+/* Refuses if the account is suspended, locked, changing or idle. */
 int	account_require_open(struct call *, const struct account_row *);
 
 /*

@@ -89,8 +89,39 @@ call_authorize(struct call *c, int lock)
 int
 call_require_settled(struct call *c, const struct account_row *account)
 {
+	if (account->idle)
+		return call_refuse(c, LARCH_ERR_CONFLICT,
+		    "this is not one of the account's logs at present");
 	return !account->changing ? 0 : call_refuse(c, LARCH_ERR_CONFLICT,
-	    "a rekey is unfinished; run \"ssh-larch rekey --owner\"");
+	    "a rekey is unfinished, or a change of logs; run \"ssh-larch rekey "
+	    "--owner\" or \"ssh-larch logs set --owner\" again");
+}
+
+int
+call_require_unfrozen(struct call *c)
+{
+	if (c->device.info.flags & LARCH_DEVICE_RESTORED)
+		return call_refuse(c, LARCH_ERR_RESTORED,
+		    "the log was restored from a backup");
+	if (c->device.info.flags & LARCH_DEVICE_FROZEN)
+		return call_refuse(c, LARCH_ERR_FROZEN,
+		    "its owner has frozen this device");
+	return 0;
+}
+
+int
+call_require_upgraded(struct call *c)
+{
+	return c->device.live ? 0 : call_refuse(c, LARCH_ERR_CONFLICT,
+	    "this device is not upgraded; run \"ssh-larch upgrade --owner\"");
+}
+
+int
+call_require_x(struct call *c)
+{
+	return c->device.armed ? 0 : call_refuse(c, LARCH_ERR_CONFLICT,
+	    "the account is not on this log alone; run \"ssh-larch status\" "
+	    "with a current ssh-larch");
 }
 
 int

@@ -30,11 +30,13 @@ struct call {
 
 	/* Unusual work, in requests. The signer pays even after a refusal. */
 	u_int cost;
+
+	char phrase[LARCH_MAX_TEXT + 1];	/* for a document's fault */
 };
 
 #define ROUTE_WRITES		0x01	/* runs with its device locked */
 #define ROUTE_STRUCTURAL	(0x02 | ROUTE_WRITES)	/* see store_begin() */
-#define ROUTE_NEW_SIGNER	0x04	/* an invitation authenticates it */
+#define ROUTE_NEW_SIGNER	0x04	/* its signer need not be known */
 #define ROUTE_IF_ENROLLING	0x08	/* open to an unconfirmed device */
 #define ROUTE_IF_SUSPENDED	0x10	/* open to a suspended account */
 #define ROUTE_NAMES_DEVICE	0x20	/* the owner names one of theirs */
@@ -61,8 +63,17 @@ int	call_authenticate(struct call *, int lock);
 /* Refuses unless that signer may use the route now. */
 int	call_authorize(struct call *, int lock);
 
-/* Refuses while a rekey of the account is unfinished. */
+/* Refuses while a change is unfinished, or if no epoch serves here. */
 int	call_require_settled(struct call *, const struct account_row *);
+
+/* Refuses if a restore or the owner has frozen the call's device. */
+int	call_require_unfrozen(struct call *);
+
+/* Refuses a device of version 1 that the owner has not upgraded. */
+int	call_require_upgraded(struct call *);
+
+/* Refuses unless this log alone has the device's x. */
+int	call_require_x(struct call *);
 
 /*
  * Begins a transaction and does both again under its locks, since anything

@@ -13,6 +13,7 @@ call_live_keys(struct call *c, int setting_up, u_char archive[LARCH_POINT_LEN],
     u_char share[LARCH_POINT_LEN])
 {
 	uint32_t flags = c->device.info.flags;
+	int r;
 
 	memset(archive, 0, LARCH_POINT_LEN);
 	memset(share, 0, LARCH_POINT_LEN);
@@ -22,11 +23,9 @@ call_live_keys(struct call *c, int setting_up, u_char archive[LARCH_POINT_LEN],
 	if (flags & LARCH_DEVICE_ENROLLING)
 		return setting_up ? 0 : call_refuse(c, LARCH_ERR_CONFLICT,
 		    "this device has not finished enrolling");
-	if ((flags & LARCH_DEVICE_RESTORED) && !setting_up)
-		return call_refuse(c, LARCH_ERR_RESTORED,
-		    "the log was restored from a backup");
-	if (!c->device.live)
-		return call_refuse(c, LARCH_ERR_CONFLICT, "this device is not "
-		    "upgraded; run \"ssh-larch upgrade --owner\"");
+	if ((!setting_up && ((r = call_require_unfrozen(c)) != 0 ||
+	    (r = call_require_x(c)) != 0)) ||
+	    (r = call_require_upgraded(c)) != 0)
+		return r;
 	return store_device_live_keys(c->store, &c->device, archive, share);
 }

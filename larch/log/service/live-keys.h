@@ -10,11 +10,12 @@
 #include "larch/log/service/call.h"
 
 /*
- * Gives A and X of the call's device, or refuses if it is not upgraded, not
- * confirmed, or frozen by a restore. Call it again in the record's transaction.
+ * Gives A and X of the call's device. Refuses if it is not upgraded, is not
+ * confirmed or is frozen, or if this log does not have its x alone. Call it
+ * again in the record's transaction.
  *
- * With "setting_up", an enrolling or a frozen device passes too. An enrolling
- * one has no A or X on record yet, so it gets zeros.
+ * With "setting_up", an enrolling or a frozen device passes too, and so does
+ * one with several logs. An enrolling one has no A or X yet, so it gets zeros.
  */
 int	call_live_keys(struct call *, int setting_up,
 	    u_char archive[LARCH_POINT_LEN], u_char share[LARCH_POINT_LEN])

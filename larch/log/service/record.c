@@ -63,10 +63,8 @@ may_record(struct call *c, const struct recorder *recorder)
 {
 	int r;
 
-	if (c->device.info.flags & LARCH_DEVICE_RESTORED)
-		return call_refuse(c, LARCH_ERR_RESTORED,
-		    "the log was restored from a backup");
-	if ((r = recorder->ready(c)) != 0)
+	if ((r = call_require_unfrozen(c)) != 0 ||
+	    (r = recorder->ready(c)) != 0)
 		return r;
 	return check_hourly_limit(c);
 }

@@ -13,14 +13,13 @@
 #include "sshbuf.h"
 #include "xmalloc.h"
 
-#include "larch/log/service/account.h"
 #include "larch/log/service/rate.h"
+#include "larch/log/service/stops.h"
 #include "larch/owner/message.h"
 
 /* What each piece of work costs the signer, in requests. */
 #define OFFER_COST		8
 #define EPOCHS_A_REQUEST	4
-#define DEVICES_A_REQUEST	16
 
 /* An offer whose documents have cost this much has the rest put off. */
 #define MAX_OFFER_COST		4096
@@ -28,42 +27,10 @@
 /* A page ends here, unless its first document alone is larger. */
 #define PAGE_BYTES		(64 * 1024)
 
-/*
- * A device counts as stopped only if its x is gone. One that the log has no
- * row for, because it never joined or a restore lost it, has none.
- */
 static int
-find_stops(struct call *c, struct account *a)
+find_stops(struct call *c, const struct account *a)
 {
-	struct larch_standing *s = &larch_report_of(&c->reply)->standing;
-	const struct larch_epoch *e = a->ledger.current;
-	const struct larch_member *m;
-	struct device *rows;
-	uint32_t i, j, count;
-	int r;
-
-	r = store_devices(c->store, a->row.number, &rows, &count);
-	c->cost += count / DEVICES_A_REQUEST;
-	s->stops = xcalloc(LARCH_MAX_DEVICES, sizeof(*s->stops));
-	for (i = 0; i < count; i++) {
-		if ((rows[i].info.flags & LARCH_DEVICE_REVOKED) &&
-		    !rows[i].armed)
-			memcpy(s->stops[s->nstops++], rows[i].info.id,
-			    LARCH_ID_LEN);
-	}
-	for (i = 0; e != NULL && i < e->nseats; i++) {
-		m = &e->seats[i].member;
-		if (!(m->flags & LARCH_MEMBER_REVOKED))
-			continue;
-		for (j = 0; j < count; j++) {
-			if (memcmp(rows[j].info.id, m->id, LARCH_ID_LEN) == 0)
-				break;
-		}
-		if (j == count && s->nstops < LARCH_MAX_DEVICES)
-			memcpy(s->stops[s->nstops++], m->id, LARCH_ID_LEN);
-	}
-	free(rows);
-	return r;
+	return stops_find(c, a, &larch_report_of(&c->reply)->standing);
 }
 
 /*
@@ -178,11 +145,8 @@ report(struct call *c, const struct account *a)
 {
 	const struct larch_offer *offer = larch_offer_of(&c->request);
 	struct larch_report *out = larch_report_of(&c->reply);
+	const struct larch_keeper k = store_keeper(c->store, a);
 	struct larch_standing *s = &out->standing;
-	struct larch_keeper k = {
-		.ledger = &a->ledger, .log = c->store->keyring->log_id,
-		.locked = a->row.locked != 0
-	};
 	int r;
 
 	if (c->device.info.flags & LARCH_DEVICE_REVOKED)

@@ -1,146 +1,19 @@
 /* SPDX-License-Identifier: ISC */
-/* Inviting a device, and admitting it. */
+/* /v2/enroll: a device shows its invitation, and gets a row. */
 
 #include "includes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include <sodium.h>
-
-#include "sshbuf.h"
-
-#include "larch/log/service/account.h"
+#include "larch/log/service/admission.h"
 #include "larch/log/service/rate.h"
-#include "larch/math/curve.h"
-#include "larch/owner/message.h"
-
-#define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
-
-/* How long an owner's invitation lasts. The operator's has --expires. */
-#define INVITATION_LIFETIME	3600
-
-/* An owner's invitation that lasts longer was made by a clock that ran fast. */
-static uint64_t
-latest_expiry(const struct call *c)
-{
-	return c->exchange->now + INVITATION_LIFETIME + CALL_CLOCK_SKEW;
-}
-
-/* Refuses unless the account can take a device on top of "promised" more. */
-static int
-admits_device(struct call *c, const struct account_row *a, uint64_t promised)
-{
-	struct device *list;
-	uint32_t i, count, active = 0;
-	int r;
-
-	if ((r = account_require_open(c, a)) != 0)
-		return r;
-	r = store_devices(c->store, a->number, &list, &count);
-	for (i = 0; i < count; i++)
-		active += !(list[i].info.flags & LARCH_DEVICE_REVOKED);
-	free(list);
-	if (r == 0 && active + promised >= c->service->limits.devices)
-		return call_refuse(c, LARCH_ERR_QUOTA, "an account may have at "
-		    "most %u devices and open invitations",
-		    c->service->limits.devices);
-	if (r == 0 && count >= LARCH_MAX_DEVICES)
-		return call_refuse(c, LARCH_ERR_QUOTA, "an account may have at "
-		    "most %u devices, revoked ones included",
-		    LARCH_MAX_DEVICES);
-	return r;
-}
-
-/* The log's messages and limits go by both, so no two devices share either. */
-static int
-require_unused(struct call *c, const u_char id[LARCH_ID_LEN])
-{
-	struct device d;
-	int r;
-
-	if ((r = store_device_named(c->store, id, &d)) == 0)
-		return call_refuse(c, LARCH_ERR_CONFLICT,
-		    "another device has this key");
-	return r == DB_NO_ROW ? 0 : r;
-}
 
 static int
-parse(struct call *c, const struct sshbuf *bytes,
-    enum larch_document_type type, struct larch_document **d)
+refuse_unknown(struct call *c)
 {
-	int r = larch_document_parse(d, sshbuf_ptr(bytes), sshbuf_len(bytes));
-
-	if (r != 0)
-		return call_refuse(c, LARCH_ERR_MALFORMED,
-		    "cannot read the document: %s", larch_err(r));
-	if ((*d)->type == type)
-		return 0;
-	larch_document_free(*d);
-	return call_refuse(c, LARCH_ERR_MALFORMED,
-	    "the document is of the wrong type for this step");
-}
-
-/* Takes the document over. Here its refusal is that of the whole request. */
-static int
-take(struct call *c, struct account *a, struct larch_document *d)
-{
-	const char *fault;
-	int r;
-
-	if ((r = account_offer(c, a, d, &fault)) == 0 && fault != NULL)
-		return call_refuse(c, LARCH_ERR_CONFLICT, "%s", fault);
-	return r;
-}
-
-static int
-open_invitation(struct call *c, struct account *a, struct invitation *inv)
-{
-	uint64_t now = c->exchange->now, open;
-	int r;
-
-	inv->account = a->row.number;
-	inv->expires = now + INVITATION_LIFETIME;
-	inv->key = larch_invite_request_of(&c->request)->key;
-	if ((r = store_invitations_count(c->store, inv->account, now,
-	    latest_expiry(c), &open)) != 0 ||
-	    (r = admits_device(c, &a->row, open)) != 0 ||
-	    (r = require_unused(c, inv->id)) != 0)
-		return r;
-	return store_invitation_add(c->store, inv, now);
-}
-
-static int
-invite(struct call *c, struct account *a)
-{
-	struct invitation inv = { 0 }, old;
-	struct larch_document *d;
-	int r, known;
-
-	if ((r = parse(c, larch_invite_request_of(&c->request)->statement,
-	    LARCH_DOC_INVITE, &d)) != 0)
-		return r;
-	memcpy(inv.token, d->invite.tokens[0], sizeof(inv.token));
-	larch_key_id(d->invite.key, inv.id);
-	known = larch_ledger_find(&a->ledger, d->id) != NULL;
-	if ((r = take(c, a, d)) != 0)
-		return r;
-	r = store_invitation_find(c->store, inv.token, &old);
-	if (r == DB_NO_ROW && known)
-		return call_refuse(c, LARCH_ERR_INVITATION,
-		    "that invitation has ended");
-	if (r == DB_NO_ROW)
-		r = open_invitation(c, a, &inv);
-	else if (r == 0 && known && old.account == a->row.number &&
-	    SAME(old.id, inv.id)) {
-		/* The reply was lost, and the request has come again. */
-		inv = old;
-		r = store_invitation_save(c->store, &inv);
-	} else if (r == 0)
-		return call_refuse(c, LARCH_ERR_CONFLICT,
-		    "that token is in use");
-	c->reply.expires = inv.expires;
-	return r;
+	(void)call_refuse(c, LARCH_ERR_INVITATION,
+	    "the invitation is unknown or already used");
+	return LARCH_E_REFUSED;
 }
 
 /*
@@ -162,6 +35,7 @@ check_holder(struct call *c, const struct invitation *inv)
 	return r;
 }
 
+/* DB_NO_ROW if the log has no such token. Its hash is set even then. */
 static int
 find_invitation(struct call *c, struct invitation *inv)
 {
@@ -169,26 +43,67 @@ find_invitation(struct call *c, struct invitation *inv)
 	int r;
 
 	larch_token_hash(larch_token_of(&c->request)->token, token);
-	if ((r = store_invitation_find(c->store, token, inv)) == DB_NO_ROW)
-		return call_refuse(c, LARCH_ERR_INVITATION,
-		    "the invitation is unknown or already used");
-	if (r != 0)
+	memcpy(inv->token, token, sizeof(token));
+	if ((r = store_invitation_find(c->store, token, inv)) != 0)
 		return r;
 	if (c->exchange->now >= inv->expires ||
-	    (inv->account != 0 && inv->expires > latest_expiry(c)))
+	    (inv->account != 0 && inv->expires > admission_latest_expiry(c)))
 		return call_refuse(c, LARCH_ERR_INVITATION,
 		    "the invitation has expired");
 	return check_holder(c, inv);
+}
+
+/*
+ * Reads the request's statement, which must hold the token and have an owner's
+ * signature, and makes that owner's account the call's. The caller frees it.
+ */
+static int
+read_statement(struct call *c, const u_char token[LARCH_HASH_LEN],
+    struct larch_document **dp)
+{
+	const struct larch_token *req = larch_token_of(&c->request);
+	struct larch_document *d;
+	u_char owner[LARCH_ID_LEN];
+	int r, position = larch_log_ids_find(&req->logs,
+	    c->store->keyring->log_id);
+
+	if (req->statement == NULL || req->logs.count <= 1)
+		return refuse_unknown(c);
+	if ((r = admission_parse(c, req->statement, LARCH_DOC_INVITE, &d)) != 0)
+		return r;
+	larch_key_id(d->signer[0], owner);
+	if (d->invite.ntokens != req->logs.count ||
+	    memcmp(d->invite.tokens[position], token, LARCH_HASH_LEN) != 0 ||
+	    (r = store_account_find(c->store, owner, &c->account)) ==
+	    DB_NO_ROW || (r == 0 && larch_document_verify(d) != 0))
+		r = refuse_unknown(c);
+	else if (r == 0 && c->exchange->now >= d->invite.expires)
+		r = call_refuse(c, LARCH_ERR_INVITATION,
+		    "the invitation has expired");
+	if (r == 0)
+		*dp = d;
+	else
+		larch_document_free(d);
+	return r;
 }
 
 /* Enrolment locks the whole log, so turn away strangers before that. */
 static int
 route_enroll_check(struct call *c)
 {
+	const struct larch_log_ids *logs = &larch_token_of(&c->request)->logs;
+	struct larch_document *d = NULL;
 	struct invitation inv;
 	int r;
 
-	if ((r = find_invitation(c, &inv)) != 0)
+	if (logs->count != 0 &&
+	    larch_log_ids_find(logs, c->store->keyring->log_id) == -1)
+		return call_refuse(c, LARCH_ERR_CONFLICT,
+		    "the enrolment's logs do not include this one");
+	if ((r = find_invitation(c, &inv)) == DB_NO_ROW &&
+	    (r = read_statement(c, inv.token, &d)) == 0)
+		larch_document_free(d);
+	if (r != 0)
 		return r;
 	if (!rate_allow(c->service->logins, inv.token, 1))
 		return call_refuse(c, LARCH_ERR_RATE,
@@ -196,194 +111,167 @@ route_enroll_check(struct call *c)
 	return 0;
 }
 
+/* This log was away when the owner invited. */
 static int
-route_enroll(struct call *c)
+learn_invitation(struct call *c, struct account *a, struct invitation *inv)
 {
-	struct larch_admission *out = larch_admission_of(&c->reply);
-	struct device *d = &c->device;
-	struct account_row account;
-	struct invitation inv;
+	struct invitation opened = { 0 };
+	struct larch_document *d = NULL;
+	u_char id[LARCH_HASH_LEN];
+	int r;
+
+	if ((r = read_statement(c, inv->token, &d)) != 0)
+		return r;
+	memcpy(id, d->id, sizeof(id));
+	if ((r = account_load(c, a)) != 0) {
+		larch_document_free(d);
+		return r;
+	}
+	if ((r = admission_offer(c, a, d)) != 0 ||
+	    (r = admission_invite(c, a, larch_ledger_find(&a->ledger, id), 0,
+	    &opened)) != 0)
+		return r;
+	/* The request may have put the logs in another order than the list. */
+	r = find_invitation(c, inv);
+	return r == DB_NO_ROW ? refuse_unknown(c) : r;
+}
+
+/* Otherwise a device could make its key with logs of its own choosing. */
+static int
+check_logs(struct call *c, const struct account *a,
+    const struct invitation *inv)
+{
+	const struct larch_log_ids *asked = &larch_token_of(&c->request)->logs;
+	const struct larch_epoch *e;
+	struct larch_log_ids logs;
+
+	for (e = a->ledger.epochs; e != NULL; e = e->next) {
+		if (larch_epoch_seat(e, inv->id) == NULL ||
+		    !account_serves(c, a, e))
+			continue;
+		larch_log_ids_of(&logs, e->logs);
+		if (asked->count == 0 ? logs.count == 1 :
+		    larch_log_ids_equal(asked, &logs))
+			return 0;
+	}
+	return call_refuse(c, LARCH_ERR_CONFLICT,
+	    "the enrolment's logs are not the account's");
+}
+
+static int
+check_account(struct call *c, struct account *a, const struct invitation *inv)
+{
+	int r;
+
+	if ((r = store_account_get(c->store, inv->account, &c->account)) != 0 ||
+	    (r = admission_require_room(c, &c->account, 0)) != 0 ||
+	    (r = account_load(c, a)) != 0)
+		return r;
+	return check_logs(c, a, inv);
+}
+
+/*
+ * Another log may have confirmed the device since key generation, which can
+ * then never run again. So a repeat with the same logs keeps the share.
+ */
+static int
+can_go_on(struct call *c, const struct invitation *inv, int *yes)
+{
+	struct share share;
+	int r;
+
+	*yes = 0;
+	if (inv->device == 0)
+		return 0;
+	if ((r = store_device_find(c->store, c->request.signer, 1,
+	    &c->device)) != 0 || (r = store_share_get(c->store, &c->device,
+	    share_no_epoch, &share)) != 0)
+		return r == DB_NO_ROW ? 0 : r;
+	*yes = larch_log_ids_equal(&share.logs,
+	    &larch_token_of(&c->request)->logs);
+	explicit_bzero(&share, sizeof(share));
+	return 0;
+}
+
+static int
+add_with_x(struct call *c)
+{
 	u_char x[LARCH_SCALAR_LEN];
 	int r;
 
-	if ((r = find_invitation(c, &inv)) != 0)
-		return r;
-	if (inv.account != 0 &&
-	    ((r = store_account_get(c->store, inv.account, &account)) != 0 ||
-	    (r = admits_device(c, &account, 0)) != 0))
-		return r;
-	d->account = inv.account;
-	memcpy(d->signer, c->request.signer, sizeof(d->signer));
-	memcpy(d->info.id, inv.account != 0 ? inv.id : d->signer, LARCH_ID_LEN);
-	d->info.flags = LARCH_DEVICE_ENROLLING;
-	d->info.enrolled = c->exchange->now;
-	if ((r = store_device_delete(c->store, inv.device)) != 0 ||
-	    (r = require_unused(c, d->signer)) != 0 ||
-	    (r = require_unused(c, d->info.id)) != 0)
-		return r;
-
-	memcpy(out->device, d->info.id, sizeof(out->device));
-	out->key = inv.key;
-	if ((r = larch_share_generate(x, &out->share,
-	    c->store->keyring->log_id, d->info.id)) != 0)
+	if ((r = larch_share_generate(x, &larch_admission_of(&c->reply)->share,
+	    c->store->keyring->log_id, c->device.info.id)) != 0)
 		db_fail(c->store->db, r, "make a key share: %s", larch_err(r));
-	else if ((r = store_device_add(c->store, d, x)) == 0) {
-		inv.device = d->number;
-		r = store_invitation_save(c->store, &inv);
-	}
+	else
+		r = store_device_add(c->store, &c->device, x);
 	explicit_bzero(x, sizeof(x));
 	return r;
 }
 
-static const char *
-founding_fault(struct call *c, const struct larch_ledger *l,
-    const struct larch_document *d)
-{
-	struct larch_keeper k = {
-		.ledger = l, .log = c->store->keyring->log_id
-	};
-	const struct larch_member *m = d->list.members;
-
-	if (d->list.logs.count != 1)
-		return "the list is for another log";
-	if (d->list.count != 1 || d->list.vouches.count != 0 ||
-	    m->flags != (LARCH_MEMBER_KEYS | LARCH_MEMBER_LIVE) ||
-	    !SAME(m->id, c->device.info.id))
-		return "a new account's list must name its one device alone";
-	if (!curve_is_point(m->archive.point))
-		return "the list has an A that is no point";
-	return larch_change_fault(&k, d, LARCH_FROM_ANYONE);
-}
-
-/*
- * A new account exists only from here on. Were it made earlier, its owner
- * could invite devices while the operator's invitation was still unspent.
- */
 static int
-found_account(struct call *c, struct account *a)
+add_for_keygen(struct call *c)
 {
-	struct account_row other;
-	struct larch_document *d;
-	const char *fault;
+	const struct share none = { .logs = larch_token_of(&c->request)->logs };
 	int r;
 
-	if ((r = parse(c, larch_confirmation_of(&c->request)->document,
-	    LARCH_DOC_LIST, &d)) != 0)
+	if ((r = store_device_add(c->store, &c->device, NULL)) != 0)
 		return r;
-	if ((fault = founding_fault(c, &a->ledger, d)) != NULL)
-		larch_document_free(d);
-	else if (larch_ledger_take(&a->ledger, d, NULL) != 0)
-		fault = a->ledger.fault;
-	if (fault != NULL)
-		return call_refuse(c, LARCH_ERR_CONFLICT, "%s", fault);
-
-	a->row.created = c->exchange->now;
-	larch_key_id(a->ledger.current->key, a->row.owner);
-	if ((r = store_account_find(c->store, a->row.owner, &other)) == 0)
-		return call_refuse(c, LARCH_ERR_CONFLICT,
-		    "another account has this recovery code");
-	if (r != DB_NO_ROW || (r = store_account_add(c->store, &a->row)) != 0)
-		return r;
-	c->device.account = a->row.number;
-	return store_ledger_append(c->store, a->row.number, &a->ledger);
+	return store_share_add(c->store, &c->device, share_no_epoch, &none);
 }
 
 static int
-join_account(struct call *c, struct account *a)
-{
-	struct larch_document *d;
-	u_char id[LARCH_ID_LEN];
-	int r;
-
-	if ((r = admits_device(c, &a->row, 0)) != 0 ||
-	    (r = parse(c, larch_confirmation_of(&c->request)->document,
-	    LARCH_DOC_JOIN, &d)) != 0)
-		return r;
-	larch_key_id(d->signer[0], id);
-	if (SAME(id, c->device.info.id))
-		return take(c, a, d);
-	larch_document_free(d);
-	return call_refuse(c, LARCH_ERR_CONFLICT,
-	    "the join is for another invitation");
-}
-
-/* The device becomes what its seat says, if that has its key and its X. */
-static int
-admit(struct call *c, struct account *a)
+start_afresh(struct call *c, struct invitation *inv)
 {
 	struct device *d = &c->device;
-	const struct larch_seat *seat =
-	    larch_epoch_seat(a->ledger.current, d->info.id);
-	int r, fits = 0;
-
-	if (seat != NULL &&
-	    (r = store_device_fits(c->store, d, &seat->member, &fits)) != 0)
-		return r;
-	if (!fits)
-		return call_refuse(c, LARCH_ERR_CONFLICT,
-		    "the document has a wrong X or device key");
-	d->info.flags &= ~LARCH_DEVICE_ENROLLING;
-	memcpy(d->info.commitment, seat->member.archive.commitment,
-	    sizeof(d->info.commitment));
-	if ((r = log_schemes_confirm(c)) != 0 ||
-	    (r = store_device_save(c->store, d)) != 0)
-		return r;
-	return store_follow_seat(c->store, a->row.number, seat);
-}
-
-static int
-confirm(struct call *c, struct account *a)
-{
-	struct invitation inv;
 	int r;
 
-	if (!(c->device.info.flags & LARCH_DEVICE_ENROLLING))
-		return store_device_save(c->store, &c->device);
-	if ((r = store_invitation_of(c->store, &c->device, &inv)) != 0)
+	*d = (struct device){ .account = inv->account };
+	memcpy(d->signer, c->request.signer, sizeof(d->signer));
+	memcpy(d->info.id, inv->account != 0 ? inv->id : d->signer,
+	    LARCH_ID_LEN);
+	d->info.flags = LARCH_DEVICE_ENROLLING;
+	d->info.enrolled = c->exchange->now;
+	if ((r = store_device_delete(c->store, inv->device)) != 0 ||
+	    (r = admission_require_unused(c, d->signer)) != 0 ||
+	    (r = admission_require_unused(c, d->info.id)) != 0 ||
+	    (r = larch_token_of(&c->request)->logs.count > 1 ?
+	    add_for_keygen(c) : add_with_x(c)) != 0)
 		return r;
-	r = inv.account == 0 ? found_account(c, a) : join_account(c, a);
-	if (r != 0 || (r = store_invitation_spend(c->store, &inv)) != 0)
-		return r;
-	/* The invitation's row held the sealed archive key. */
-	a->erased = inv.account != 0;
-	return admit(c, a);
+	inv->device = d->number;
+	return 0;
 }
 
 static int
-change(struct call *c, int (*step)(struct call *, struct account *))
+enroll(struct call *c, struct account *a)
+{
+	struct larch_admission *out = larch_admission_of(&c->reply);
+	struct invitation inv;
+	int r, goes_on;
+
+	if ((r = find_invitation(c, &inv)) == DB_NO_ROW)
+		r = learn_invitation(c, a, &inv);
+	if (r != 0 ||
+	    (inv.account != 0 && (r = check_account(c, a, &inv)) != 0) ||
+	    (r = can_go_on(c, &inv, &goes_on)) != 0 ||
+	    (!goes_on && (r = start_afresh(c, &inv)) != 0))
+		return r;
+	memcpy(out->device, c->device.info.id, sizeof(out->device));
+	out->key = inv.key;
+	return store_invitation_save(c->store, &inv);
+}
+
+static int
+route_enroll(struct call *c)
 {
 	struct account a = { 0 };
-	int r;
+	int r = enroll(c, &a);
 
-	if ((r = account_load(c, &a)) == 0)
-		r = account_change(c, &a, step);
 	account_clear(&a);
 	return r;
 }
-
-static int
-route_invite(struct call *c)
-{
-	return change(c, invite);
-}
-
-static int
-route_confirm(struct call *c)
-{
-	return change(c, confirm);
-}
-
-ROUTE_HANDLER(OWNER_INVITE_V2) = {
-	.run = route_invite,
-};
 
 ROUTE_HANDLER(ENROLL_V2) = {
 	.flags = ROUTE_STRUCTURAL | ROUTE_NEW_SIGNER,
 	.check = route_enroll_check,
 	.run = route_enroll,
-};
-
-ROUTE_HANDLER(CONFIRM_V2) = {
-	.flags = ROUTE_IF_ENROLLING,
-	.run = route_confirm,
 };

@@ -62,6 +62,20 @@ log_schemes_erase(struct store *s, uint64_t device)
 }
 
 int
+log_schemes_erase_epoch(struct store *s, uint64_t device,
+    const u_char epoch[LARCH_HASH_LEN])
+{
+	const struct log_scheme * const *scheme;
+	int r = 0;
+
+	for (scheme = log_schemes; r == 0 && *scheme != NULL; scheme++) {
+		if ((*scheme)->erase_epoch != NULL)
+			r = (*scheme)->erase_epoch(s, device, epoch);
+	}
+	return r;
+}
+
+int
 log_schemes_retire(struct store *s)
 {
 	const struct log_scheme * const *scheme;

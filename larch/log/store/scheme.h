@@ -51,7 +51,7 @@ struct log_scheme {
 		    struct larch_device_info *);
 
 	/*
-	 * The next four run inside their caller's transaction. This one when
+	 * The next five run inside their caller's transaction. This one when
 	 * the call's device ends its enrolment, which it may refuse.
 	 */
 	int	(*confirm)(struct call *);
@@ -64,6 +64,13 @@ struct log_scheme {
 
 	/* Deletes all that could sign for a device that is revoked or gone. */
 	int	(*erase)(struct store *, uint64_t device);
+
+	/*
+	 * Or NULL. Deletes what a device could sign with in one epoch, whose
+	 * share is being erased. Its other epochs go on.
+	 */
+	int	(*erase_epoch)(struct store *, uint64_t device,
+		    const u_char epoch[LARCH_HASH_LEN]);
 
 	/* The log has gone back in time: spends all that it may have used. */
 	int	(*retire)(struct store *);
@@ -93,6 +100,8 @@ int	log_schemes_describe(struct store *, const struct device *,
 int	log_schemes_confirm(struct call *);
 int	log_schemes_approve(struct store *, struct device *);
 int	log_schemes_erase(struct store *, uint64_t device);
+int	log_schemes_erase_epoch(struct store *, uint64_t device,
+	    const u_char epoch[LARCH_HASH_LEN]);
 int	log_schemes_retire(struct store *);
 
 #endif /* LARCH_LOG_STORE_SCHEME_H */

@@ -7,11 +7,9 @@
 
 #include "larch/log/store/store.h"
 
-/* How long an expired invitation stays before it is cleared away. */
-#define INVITATION_KEPT	(24 * 60 * 60)
-
 #define ACCOUNT		"SELECT number, owner, created, suspended, " \
-			"changing, locked, restored, restore FROM accounts "
+			"changing, locked, restored, restore, introduced, " \
+			"idle, confirmed FROM accounts "
 
 #define INVITATION	"SELECT token, account, expires, device, id, sealed " \
 			"FROM invitations "
@@ -23,10 +21,12 @@ get_account(struct store *s, const char *sql, const struct db_value *args,
 	size_t len;
 
 	memset(a->restore, 0, sizeof(a->restore));
+	memset(a->confirmed, 0, sizeof(a->confirmed));
 	return db_get(s->db, sql, args, DB_INTO(TO_INT(a->number),
 	    TO_ARRAY(a->owner), TO_INT(a->created), TO_INT(a->suspended),
 	    TO_INT(a->changing), TO_INT(a->locked), TO_INT(a->restored),
-	    TO_PREFIX(a->restore, len)));
+	    TO_PREFIX(a->restore, len), TO_INT(a->introduced), TO_INT(a->idle),
+	    TO_PREFIX(a->confirmed, len)));
 }
 
 int
@@ -39,15 +39,18 @@ store_account_add(struct store *s, struct account_row *a)
 	    DB_INTO(TO_INT(a->number)))) != 0)
 		return r;
 	return db_run(s->db, "INSERT INTO accounts (number, owner, created, "
-	    "suspended) VALUES ($1, $2, $3, $4)", DB_ARGS(DB_INT(a->number),
-	    DB_ARRAY(a->owner), DB_INT(a->created), DB_INT(a->suspended)));
+	    "suspended, introduced, idle) VALUES ($1, $2, $3, $4, $5, $6)",
+	    DB_ARGS(DB_INT(a->number), DB_ARRAY(a->owner), DB_INT(a->created),
+	    DB_INT(a->suspended), DB_INT(a->introduced), DB_INT(a->idle)));
 }
 
 int
 store_account_find(struct store *s, const u_char owner[LARCH_ID_LEN],
     struct account_row *a)
 {
-	return get_account(s, ACCOUNT "WHERE owner = $1",
+	return get_account(s, ACCOUNT "WHERE number = (SELECT number FROM "
+	    "accounts WHERE owner = $1 UNION ALL SELECT account FROM "
+	    "owner_keys WHERE id = $1 AND active <> 0 LIMIT 1)",
 	    DB_ARGS(DB_BYTES(owner, LARCH_ID_LEN)), a);
 }
 
@@ -62,9 +65,11 @@ int
 store_account_save(struct store *s, const struct account_row *a)
 {
 	return db_run(s->db, "UPDATE accounts SET owner = $2, suspended = $3, "
-	    "changing = $4, locked = $5, restore = $6 WHERE number = $1",
+	    "changing = $4, locked = $5, restore = $6, idle = $7, "
+	    "confirmed = $8 WHERE number = $1",
 	    DB_ARGS(DB_INT(a->number), DB_ARRAY(a->owner), DB_INT(a->suspended),
-	    DB_INT(a->changing), DB_INT(a->locked), DB_ARRAY(a->restore)));
+	    DB_INT(a->changing), DB_INT(a->locked), DB_ARRAY(a->restore),
+	    DB_INT(a->idle), DB_ARRAY(a->confirmed)));
 }
 
 int
@@ -113,8 +118,7 @@ cancel(struct store *s, const char *sql, const struct db_value *args)
 	int r;
 
 	while ((r = get_invitation(s, sql, args, &inv)) == 0) {
-		if ((r = store_device_delete(s, inv.device)) != 0 ||
-		    (r = store_invitation_spend(s, &inv)) != 0)
+		if ((r = store_invitation_cancel(s, &inv)) != 0)
 			return r;
 	}
 	return r == DB_NO_ROW ? 0 : r;
@@ -127,7 +131,9 @@ store_invitation_add(struct store *s, const struct invitation *inv,
 	int r;
 
 	if ((r = cancel(s, INVITATION "WHERE expires < $1 OR "
-	    "(device <> 0 AND expires <= $2) LIMIT 1",
+	    "(device <> 0 AND expires <= $2 AND (account = 0 OR NOT EXISTS "
+	    "(SELECT 1 FROM shares WHERE shares.device = invitations.device))) "
+	    "LIMIT 1",
 	    DB_ARGS(DB_INT(now - INVITATION_KEPT),
 	    DB_INT(now - INVITATION_GRACE)))) != 0)
 		return r;
@@ -158,8 +164,9 @@ int
 store_invitation_save(struct store *s, const struct invitation *inv)
 {
 	return db_run(s->db,
-	    "UPDATE invitations SET device = $2 WHERE token = $1",
-	    DB_ARGS(DB_ARRAY(inv->token), DB_INT(inv->device)));
+	    "UPDATE invitations SET device = $2, sealed = $3 WHERE token = $1",
+	    DB_ARGS(DB_ARRAY(inv->token), DB_INT(inv->device),
+	    DB_BYTES(inv->key.bytes, inv->key.len)));
 }
 
 int
@@ -180,16 +187,23 @@ store_invitations_count(struct store *s, uint64_t account, uint64_t now,
 }
 
 int
-store_invitations_cancel(struct store *s, uint64_t account)
+store_invitation_next(struct store *s, uint64_t account, struct invitation *inv)
 {
-	return cancel(s, INVITATION "WHERE account = $1 LIMIT 1",
-	    DB_ARGS(DB_INT(account)));
+	u_char after[LARCH_HASH_LEN];
+
+	/* An empty string comes before every token, even one of all zeros. */
+	memcpy(after, inv->token, sizeof(after));
+	return get_invitation(s, INVITATION "WHERE account = $1 AND token > $2 "
+	    "ORDER BY token LIMIT 1", DB_ARGS(DB_INT(account),
+	    DB_BYTES(after, inv->account == 0 ? 0 : sizeof(after))), inv);
 }
 
 int
-store_invitation_withdraw(struct store *s, uint64_t account,
-    const u_char device[LARCH_ID_LEN])
+store_invitation_cancel(struct store *s, const struct invitation *inv)
 {
-	return cancel(s, INVITATION "WHERE account = $1 AND id = $2 LIMIT 1",
-	    DB_ARGS(DB_INT(account), DB_BYTES(device, LARCH_ID_LEN)));
+	int r;
+
+	if ((r = store_device_delete(s, inv->device)) != 0)
+		return r;
+	return store_invitation_spend(s, inv);
 }

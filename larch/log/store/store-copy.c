@@ -27,6 +27,9 @@ static const struct table {
 	{ "entries", 0 },
 	{ "legacies", 0 },
 	{ "documents", 0 },
+	{ "holdings", 0 },
+	{ "shares", 0 },
+	{ "owner_keys", 0 },
 	{ "invitations", 1 },
 };
 
@@ -218,7 +221,10 @@ store_retire(struct store *s, uint64_t now)
 
 	if ((r = store_drop_enrolling(s)) != 0 ||
 	    (r = db_run(s->db, "UPDATE accounts SET locked = 1, "
-	    "restored = $1, restore = ''", DB_ARGS(DB_INT(now)))) != 0)
+	    "restored = $1, restore = '', confirmed = ''",
+	    DB_ARGS(DB_INT(now)))) != 0 ||
+	    (r = db_run(s->db, "UPDATE holdings SET locked = 1, restored = 1",
+	    NULL)) != 0)
 		return r;
 	r = db_run(s->db, "UPDATE devices SET flags = flags | $1, "
 	    "restored = $2, last_request = $3",

@@ -160,16 +160,46 @@ store_device_share(struct store *s, const struct device *d,
 	return 0;
 }
 
-int
-store_device_disarm(struct store *s, const struct device *d)
+/* The last request is forgotten too, as nothing is left to answer it with. */
+static int
+replace_x(struct store *s, struct device *d, const u_char *sealed, size_t len)
 {
 	int r;
 
-	if ((r = db_run(s->db,
-	    "UPDATE devices SET share = $2, live = $2 WHERE number = $1",
-	    DB_ARGS(DB_INT(d->number), DB_BYTES(NULL, 0)))) != 0)
+	d->armed = len != 0;
+	d->live = 0;
+	memset(d->last_request, 0, sizeof(d->last_request));
+	if ((r = db_run(s->db, "UPDATE devices SET share = $2, live = $3, "
+	    "last_request = $4 WHERE number = $1", DB_ARGS(DB_INT(d->number),
+	    DB_BYTES(sealed, len), DB_BYTES(NULL, 0),
+	    DB_ARRAY(d->last_request)))) != 0)
 		return r;
 	return log_schemes_erase(s, d->number);
+}
+
+int
+store_device_disarm(struct store *s, struct device *d)
+{
+	return replace_x(s, d, NULL, 0);
+}
+
+int
+store_device_arm(struct store *s, struct device *d,
+    const u_char x[LARCH_SCALAR_LEN])
+{
+	u_char share[LARCH_SCALAR_LEN + KEYRING_OVERHEAD];
+
+	keyring_seal(s->keyring, DEVICE_SLOT("share", d, 0), share, x,
+	    LARCH_SCALAR_LEN);
+	return replace_x(s, d, share, sizeof(share));
+}
+
+int
+store_devices_release(struct store *s, uint64_t account)
+{
+	return db_run(s->db, "UPDATE devices SET flags = flags - $2, "
+	    "changes = changes + 1 WHERE account = $1 AND flags & $2 <> 0",
+	    DB_ARGS(DB_INT(account), DB_INT(LARCH_DEVICE_RESTORED)));
 }
 
 int
@@ -181,6 +211,8 @@ store_device_delete(struct store *s, uint64_t number)
 	if (number == 0)
 		return 0;
 	if ((r = db_run(s->db, "DELETE FROM devices WHERE number = $1",
+	    DB_ARGS(DB_INT(number)))) != 0 ||
+	    (r = db_run(s->db, "DELETE FROM shares WHERE device = $1",
 	    DB_ARGS(DB_INT(number)))) != 0)
 		return r;
 	return log_schemes_erase(s, number);

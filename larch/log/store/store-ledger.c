@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* Stores an account's documents, and makes its rows follow them. */
+/* Stores an account's documents, and the points that they give a device. */
 
 #include "includes.h"
 
@@ -53,6 +53,14 @@ store_ledger_load(struct store *s, uint64_t account, struct larch_ledger *l)
 	}
 	db_finish(s->db);
 	return r == DB_NO_ROW ? 0 : r;
+}
+
+int
+store_ledger_count(struct store *s, uint64_t account, uint64_t *count)
+{
+	return db_get(s->db, "SELECT COALESCE(MAX(seq), 0) FROM documents "
+	    "WHERE account = $1", DB_ARGS(DB_INT(account)),
+	    DB_INTO(TO_INT(*count)));
 }
 
 static int
@@ -153,73 +161,17 @@ store_device_live_keys(struct store *s, const struct device *d,
 	return 0;
 }
 
-/* A and X never change, so a row gets them only once. */
-static int
-allow_live(struct store *s, const struct device *d,
+int
+store_device_allow_live(struct store *s, const struct device *d,
     const struct larch_member *m)
 {
 	struct live_keys keys;
 	u_char sealed[sizeof(keys) + KEYRING_OVERHEAD];
-	int r, fits;
 
-	if (d->live || !(m->flags & LARCH_MEMBER_LIVE))
-		return 0;
-	if ((r = store_device_fits(s, d, m, &fits)) != 0 || !fits)
-		return r;
 	memcpy(keys.archive, m->archive.point, sizeof(keys.archive));
 	memcpy(keys.share, m->share, sizeof(keys.share));
 	keyring_seal(s->keyring, DEVICE_SLOT("live points", d, 0), sealed,
 	    &keys, sizeof(keys));
 	return db_run(s->db, "UPDATE devices SET live = $2 WHERE number = $1",
 	    DB_ARGS(DB_INT(d->number), DB_ARRAY(sealed)));
-}
-
-int
-store_follow_seat(struct store *s, uint64_t account,
-    const struct larch_seat *seat)
-{
-	const struct larch_member *m = &seat->member;
-	struct device d;
-	int r;
-
-	if ((m->flags & LARCH_MEMBER_REVOKED) &&
-	    (r = store_invitation_withdraw(s, account, m->id)) != 0)
-		return r;
-	if ((r = store_device_of(s, account, m->id, 1, &d)) != 0)
-		return r == DB_NO_ROW ? 0 : r;
-	d.info.hourly_limit = m->hourly_limit;
-	if (m->flags & LARCH_MEMBER_KEYS)
-		memcpy(d.info.wrap, m->archive.wrap, sizeof(d.info.wrap));
-	if (m->flags & LARCH_MEMBER_REVOKED)
-		d.info.flags |= LARCH_DEVICE_REVOKED;
-	if ((r = store_device_save(s, &d)) != 0)
-		return r;
-	if (d.info.flags & LARCH_DEVICE_REVOKED)
-		return store_device_disarm(s, &d);
-	return allow_live(s, &d, m);
-}
-
-int
-store_follow_epoch(struct store *s, uint64_t account,
-    const struct larch_epoch *e)
-{
-	uint32_t i;
-	int r = 0;
-
-	for (i = 0; r == 0 && i < e->nseats; i++)
-		r = store_follow_seat(s, account, &e->seats[i]);
-	return r;
-}
-
-int
-store_follow_owner(struct store *s, struct account_row *a,
-    const struct larch_ledger *l)
-{
-	struct larch_keeper k = { .ledger = l, .log = s->keyring->log_id };
-
-	if (l->current != NULL) {
-		larch_key_id(l->current->key, a->owner);
-		a->changing = larch_change_is_open(&k);
-	}
-	return store_account_save(s, a);
 }

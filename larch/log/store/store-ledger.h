@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: ISC */
 /*
- * An account's documents in the database, and the rows that follow from them.
- * The rules of store.h hold here too, and every write is structural.
+ * An account's documents in the database, and the points that they give each
+ * device. The rules of store.h hold here too, and every write is structural.
  *
- * Signing reads only the rows. So whoever adds a document must make the rows
- * follow in the same transaction.
+ * Whoever adds a document must make the rows follow it: see store-follow.h.
  */
 
 #ifndef LARCH_LOG_STORE_STORE_LEDGER_H
@@ -20,6 +19,8 @@
 int	store_ledger_load(struct store *, uint64_t account,
 	    struct larch_ledger *);
 
+int	store_ledger_count(struct store *, uint64_t account, uint64_t *count);
+
 /* Stores the document that the ledger took last. */
 int	store_ledger_append(struct store *, uint64_t account,
 	    const struct larch_ledger *);
@@ -32,24 +33,6 @@ int	store_ledger_rewrite(struct store *, uint64_t account,
 int	store_ledger_mend(struct store *, uint64_t account,
 	    const struct larch_ledger *);
 
-/*
- * Gives a seat's revocation, limit, wrap, A and X to the account's device of
- * that id, if it has one. A revocation erases, and is never undone.
- */
-int	store_follow_seat(struct store *, uint64_t account,
-	    const struct larch_seat *);
-
-/* The same for every seat of an epoch. */
-int	store_follow_epoch(struct store *, uint64_t account,
-	    const struct larch_epoch *);
-
-/*
- * Saves the account, with the owner's key and the state of a rekey as a ledger
- * that is not empty has them.
- */
-int	store_follow_owner(struct store *, struct account_row *,
-	    const struct larch_ledger *);
-
 /* Works out X from the stored x. DB_DAMAGED if that is erased or altered. */
 int	store_device_point(struct store *, const struct device *,
 	    u_char share[LARCH_POINT_LEN]);
@@ -57,6 +40,10 @@ int	store_device_point(struct store *, const struct device *,
 /* Sets "fits" if the member has this device's own key and its true X. */
 int	store_device_fits(struct store *, const struct device *,
 	    const struct larch_member *, int *fits);
+
+/* Gives the device the member's A and X. Check first that they are its own. */
+int	store_device_allow_live(struct store *, const struct device *,
+	    const struct larch_member *);
 
 /* Opens A and X of a device that may sign live. */
 int	store_device_live_keys(struct store *, const struct device *,

@@ -17,7 +17,7 @@
 #include "sshbuf.h"
 
 #include "larch/log/store/scheme.h"
-#include "larch/log/store/store-ledger.h"
+#include "larch/log/store/store-follow.h"
 #include "larch/log/store/store-legacy.h"
 #include "larch/log/store/store-merge.h"
 
@@ -369,6 +369,16 @@ load_documents(struct merge *m, uint64_t from, struct larch_ledger *ours,
 	return r;
 }
 
+static int
+follow(struct merge *m, const struct larch_ledger *l)
+{
+	struct account a = { .row = m->account, .ledger = *l };
+	int r = store_follow(m->log, &a, NULL);
+
+	free(a.holdings);
+	return r;
+}
+
 /*
  * The log's documents come first. But devices hand back statements and not
  * lists, so the backup's rekey may fit only in the backup's order. That order
@@ -396,11 +406,8 @@ merge_documents(struct merge *m, uint64_t from)
 			    "check its devices and to rekey.",
 			    (unsigned long long)to);
 	}
-	if (r == 0 && (r = store_ledger_rewrite(m->log, to, l, kept)) == 0 &&
-	    l->current != NULL)
-		r = store_follow_epoch(m->log, to, l->current);
-	if (r == 0)
-		r = store_follow_owner(m->log, &m->account, l);
+	if (r == 0 && (r = store_ledger_rewrite(m->log, to, l, kept)) == 0)
+		r = follow(m, l);
 	larch_ledger_clear(&ours);
 	larch_ledger_clear(&theirs);
 	return r;

@@ -129,11 +129,29 @@ static const char * const add_presignatures[] = {
 	NULL
 };
 
+static const char * const add_holdings[] = {
+	"CREATE TABLE holdings (account BIGINT NOT NULL, epoch BYTEA NOT NULL, "
+	    "erased BIGINT NOT NULL, serves BIGINT NOT NULL, "
+	    "locked BIGINT NOT NULL, restored BIGINT NOT NULL, "
+	    "transcript BYTEA NOT NULL, PRIMARY KEY (account, epoch))",
+	"CREATE TABLE shares (device BIGINT NOT NULL, epoch BYTEA NOT NULL, "
+	    "sealed BYTEA NOT NULL, PRIMARY KEY (device, epoch))",
+	"CREATE TABLE owner_keys (account BIGINT NOT NULL, id BYTEA NOT NULL, "
+	    "active BIGINT NOT NULL, PRIMARY KEY (account, id))",
+	"CREATE INDEX owner_keys_by_id ON owner_keys (id)",
+	"CREATE INDEX invitations_by_account ON invitations (account, token)",
+	"ALTER TABLE accounts ADD COLUMN introduced BIGINT NOT NULL DEFAULT 0",
+	"ALTER TABLE accounts ADD COLUMN idle BIGINT NOT NULL DEFAULT 0",
+	"ALTER TABLE accounts ADD COLUMN confirmed BYTEA NOT NULL DEFAULT ''",
+	NULL
+};
+
 /* Entry n leads from version n to n + 1. Never change one: add another. */
 static const char * const * const migrations[] = {
 	version_1, record_kinds, add_marks, add_documents, add_live,
 	add_presignatures,
-	add_legacies
+	add_legacies,
+	add_holdings,
 };
 
 #define VERSION	(sizeof(migrations) / sizeof(*migrations))

@@ -23,11 +23,14 @@ struct store {
 
 struct account_row {
 	uint64_t number, created, suspended;
-	u_char owner[LARCH_ID_LEN];
+	u_char owner[LARCH_ID_LEN];	/* the highest epoch's active key */
+	uint64_t introduced;		/* it began at other logs */
+	uint64_t idle;			/* no epoch serves here */
 	uint64_t changing;		/* a list waits for its switch */
 	uint64_t locked;		/* restored, and not opened since */
 	uint64_t restored;		/* when, or 0 for never */
 	u_char restore[LARCH_RESTORE_NONCE_LEN];	/* zero until drawn */
+	u_char confirmed[LARCH_ID_LEN];	/* by the operator, since then */
 };
 
 struct account_summary {
@@ -48,6 +51,12 @@ struct device {
 
 /* How long after its expiry an enrolment that began in time may go on. */
 #define INVITATION_GRACE	3600
+
+/*
+ * How long an expired invitation stays. With several logs its device's share
+ * stays as long, for a join that the other logs took while this one was away.
+ */
+#define INVITATION_KEPT		(24 * 60 * 60)
 
 struct invitation {
 	u_char token[LARCH_HASH_LEN];	/* hashed */
@@ -152,6 +161,7 @@ int	store_tls_keys(struct store *, uint64_t now, struct larch_tls_keys *);
 
 /* A number of 0 is replaced by the next free one. */
 int	store_account_add(struct store *, struct account_row *);
+/* By any of its active owner's keys. */
 int	store_account_find(struct store *, const u_char owner[LARCH_ID_LEN],
 	    struct account_row *);
 int	store_account_get(struct store *, uint64_t number,
@@ -174,11 +184,23 @@ int	store_invitation_spend(struct store *, const struct invitation *);
 /* Counts those that expire after "now" and no later than "until". */
 int	store_invitations_count(struct store *, uint64_t account, uint64_t now,
 	    uint64_t until, uint64_t *count);
-/* Deletes an account's invitations, and the devices enrolling by them. */
-int	store_invitations_cancel(struct store *, uint64_t account);
-/* The same for the account's invitation of this device, if there is one. */
-int	store_invitation_withdraw(struct store *, uint64_t account,
-	    const u_char device[LARCH_ID_LEN]);
+/* Replaces the invitation with the account's next. Start from all zeros. */
+int	store_invitation_next(struct store *, uint64_t account,
+	    struct invitation *);
+/* Deletes an invitation, and the device that is enrolling by it. */
+int	store_invitation_cancel(struct store *, const struct invitation *);
+
+/*
+ * store-owner.c. The key in an account's row is active whatever these say, and
+ * an account that has no list yet has no other.
+ */
+
+int	store_owner_note(struct store *, uint64_t account,
+	    const u_char key[LARCH_ID_LEN], int active);
+/* Marks every key of the account as one that it only used to have. */
+int	store_owners_retire(struct store *, uint64_t account);
+/* Returns 0 if any account has ever had this key here, and else DB_NO_ROW. */
+int	store_owner_known(struct store *, const u_char key[LARCH_ID_LEN]);
 
 /* store-device.c */
 
@@ -199,8 +221,15 @@ int	store_device_save(struct store *, const struct device *);
 /* Opens x, which the caller wipes. DB_DAMAGED if it is erased or altered. */
 int	store_device_share(struct store *, const struct device *,
 	    u_char x[LARCH_SCALAR_LEN]);
-/* Erases x and what the schemes hold. Save the device first, not afterwards. */
-int	store_device_disarm(struct store *, const struct device *);
+/*
+ * These erase x or put it in place, and erase all that the schemes hold. Save
+ * the device before them, and not afterwards.
+ */
+int	store_device_disarm(struct store *, struct device *);
+int	store_device_arm(struct store *, struct device *,
+	    const u_char x[LARCH_SCALAR_LEN]);
+/* Lifts the freeze that a restore put on an account's devices. */
+int	store_devices_release(struct store *, uint64_t account);
 /* For a device that never confirmed, and so has no record or name. */
 int	store_device_delete(struct store *, uint64_t number);
 /* Deletes every such device. */
@@ -251,8 +280,8 @@ int	store_copy_device_rows(struct store *from, struct store *to,
 /* Deletes everything but the header. */
 int	store_empty(struct store *);
 /*
- * Makes a log that has gone back in time safe to serve: it locks every account,
- * and no device signs until its owner approves. It starts a new era.
+ * Makes a log that has gone back in time safe to serve: it locks every account
+ * and holding, and no device signs until its owner acts. It starts a new era.
  */
 int	store_retire(struct store *, uint64_t now);
 

@@ -68,12 +68,16 @@ void	starve(struct rate **);
 
 uint64_t rows(const char *table, const struct party *device);
 
+void	test_change(void);
 void	test_documents(void);
 void	test_enroll(void);
+void	test_introduce(void);
 void	test_legacy(void);
 void	test_live_setup(void);
 void	test_live_sign(void);
+void	test_locked(void);
 void	test_restore(void);
+void	test_several(void);
 void	test_store(void);
 void	test_sqlite(void);
 void	test_service(void);

@@ -206,6 +206,10 @@ tests(void)
 	test_live();
 	test_enroll();
 	test_documents();
+	test_several();
+	test_change();
+	test_introduce();
+	test_locked();
 	test_restore();
 	test_legacy();
 	test_service();

@@ -28,7 +28,10 @@ route_batch(struct call *c)
 	const struct larch_batch *req = larch_batch_of(&c->request);
 	const struct larch_device_info *info = &c->device.info;
 	struct dealt_batch b = { .first = req->first, .count = req->count };
+	int r;
 
+	if ((r = call_require_x(c)) != 0)
+		return r;
 	if (b.first < info->end || b.first + b.count > UINT32_MAX)
 		return call_refuse(c, LARCH_ERR_CONFLICT, "a batch must lie "
 		    "between the indexes %u and %u", info->end, UINT32_MAX - 1);

@@ -14,7 +14,10 @@ static int
 ready(struct call *c)
 {
 	uint32_t index = larch_sign_of(&c->request)->record.dealt.index;
+	int r;
 
+	if ((r = call_require_x(c)) != 0)
+		return r;
 	if (index < c->device.info.next)
 		return call_refuse(c, LARCH_ERR_INDEX_USED,
 		    "presignature %u is spent", index);

@@ -75,6 +75,7 @@ LOG_SCHEME(quorum) = {
 	.describe = describe,
 	.confirm = confirm,
 	.erase = erase,
+	.erase_epoch = quorum_erase,
 	.retire = retire,
 	.open = open_shared,
 	.start = start,
