@@ -175,16 +175,40 @@ draft_contents(struct larch_list *list, const struct larch_epoch *e)
 	list->vouches = e->vouches;
 }
 
+/*
+ * A log never stores a list in place that it refuses, though the signer may
+ * have saved it. A list that named it as the previous one would fail as well.
+ */
+static int
+has_failed(const struct larch_epoch *e)
+{
+	return e->in_place && !larch_epoch_is_switched(e) &&
+	    (e->overtaken || larch_epoch_is_ended(e->source) ||
+	    larch_change_carry_fault(e->source, &e->list->list) != NULL);
+}
+
+static const struct larch_epoch *
+find_previous(const struct larch_ledger *l, const struct larch_epoch *source,
+    const struct larch_epoch *anchor)
+{
+	const struct larch_epoch *e, *best = source;
+
+	for (e = l->epochs; e != NULL; e = e->next) {
+		if (larch_epoch_compare(e, best) > 0 &&
+		    larch_epoch_matters(anchor, e) && !has_failed(e))
+			best = e;
+	}
+	return best;
+}
+
 int
 larch_change_draft(struct larch_document *d, const struct larch_ledger *l,
     const struct larch_epoch *source, const struct larch_epoch *anchor)
 {
-	const struct larch_epoch *highest = larch_ledger_highest(l, anchor);
+	const struct larch_epoch *highest = find_previous(l, source, anchor);
 	const struct larch_document *closure = source->closure;
 	struct larch_list *list = &d->list;
 
-	if (larch_epoch_compare(source, highest) > 0)
-		highest = source;
 	if (anchor != NULL && anchor->closure != NULL &&
 	    larch_epoch_matters(anchor, source))
 		closure = anchor->closure;

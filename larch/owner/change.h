@@ -112,7 +112,8 @@ const char *larch_change_carry_fault(const struct larch_epoch *source,
  * Starts a list that follows "source", with the same logs and all that the
  * source holds, write-offs included. It comes after the highest list that
  * matters to the anchor, and names the anchor's closure. The caller sets the
- * logs and the drops, replaces each wrap and seals the older secret.
+ * logs and the drops, replaces each wrap and seals the older secret. Never drop
+ * a list in place that has no switch: it has no shares, and may be higher.
  */
 int	larch_change_draft(struct larch_document *, const struct larch_ledger *,
 	    const struct larch_epoch *source, const struct larch_epoch *anchor)

@@ -88,8 +88,13 @@ run_code(struct sshbuf *in)
 {
 	struct larch_invitation invitation;
 	struct larch_recovery recovery;
+	struct larch_invitation several[3];
 	char *text = fuzz_text(in);
+	u_int count;
 
+	if (larch_invitations_parse(text, several, COUNT(several), &count) == 0)
+		REQUIRE(count >= 1 && count <= COUNT(several) &&
+		    larch_logs_valid(&several[count - 1].logs));
 	if (larch_invitation_parse(text, &invitation) == 0 &&
 	    invitation.inviter != LARCH_INVITER_OLD_OWNER)
 		OK(larch_invitation_format(&invitation, &text));
@@ -102,27 +107,47 @@ run_code(struct sshbuf *in)
 }
 
 static void
-each_code(void (*fn)(const char *))
+emit(void (*fn)(const char *), const struct larch_invitation *invitation,
+    const struct larch_recovery *recovery)
 {
-	struct larch_invitation invitation = { .logs = { 1, { LOG } } };
-	struct larch_recovery recovery = { .logs = { 1, { LOG } } };
 	char *text;
 
-	for (; invitation.inviter <= LARCH_INVITER_OWNER;
-	    invitation.inviter++) {
-		OK(larch_invitation_format(&invitation, &text));
-		fn(text);
-		free(text);
-	}
-	OK(larch_recovery_format(&recovery, &text));
+	OK(invitation != NULL ? larch_invitation_format(invitation, &text) :
+	    larch_recovery_format(recovery, &text));
 	fn(text);
 	free(text);
+}
+
+static void
+each_code(void (*fn)(const char *))
+{
+	static const struct larch_logs three = { 3, {
+		LOG, { "https://b", { 1 } }, { "https://c", { 2 } }
+	} };
+	struct larch_invitation invitation = { .logs = { 1, { LOG } } };
+	struct larch_recovery recovery = { .logs = { 1, { LOG } } };
+
+	emit(fn, &invitation, NULL);
+	emit(fn, NULL, &recovery);
+	invitation.inviter = LARCH_INVITER_OWNER;
+	invitation.logs = recovery.logs = three;
+	recovery.first_log[0] = 1;
+	emit(fn, &invitation, NULL);
+	emit(fn, NULL, &recovery);
 }
 
 void
 seed_code(void)
 {
+	struct larch_invitation invitation = { .logs = { 1, { LOG } } };
+	struct sshbuf *b = fuzz_buffer();
+	char *text;
+
 	each_code(seed_text);
+	OK(larch_invitation_format(&invitation, &text));
+	OK(sshbuf_putf(b, "%s\nA larch invite: %s%s", text, text, text));
+	fuzz_seed(b);
+	free(text);
 }
 
 /* A choice of word, then the contents, which get their checksum here. */
