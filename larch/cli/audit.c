@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "misc.h"
 #include "xmalloc.h"
 
 #include "larch/cli/format.h"
@@ -25,8 +26,10 @@ struct audit {
 	struct larch_audit core;
 	struct larch_session account;	/* with --owner */
 	u_char only[LARCH_ID_LEN];	/* with --device */
-	const struct larch_log *log;
 	struct listing listing;
+	/* What was not read. It is kept apart, so no warning crowds it out. */
+	struct larch_notice gaps;
+	int incomplete;
 };
 
 static int
@@ -68,6 +71,8 @@ read_options(struct audit *a)
 	else if (given(a, OPT_CSV))
 		a->listing.format = LISTING_CSV;
 	a->core.name = cli->option[OPT_NAME];
+	a->core.following = given(a, OPT_FOLLOW);
+	a->listing.audit = &a->core;
 	a->listing.show_device = given(a, OPT_OWNER);
 	return 0;
 }
@@ -78,7 +83,6 @@ open_as_owner(struct audit *a)
 	const char *device = a->cli->option[OPT_DEVICE];
 	const struct larch_owned *o;
 
-	a->log = &a->account.code.logs.log[0];
 	a->core.session = &a->account;
 	if (roster_open(&a->account, a->cli) != 0)
 		return -1;
@@ -107,17 +111,19 @@ drain(struct audit *a)
 
 /* It is no finding, as it would be one for ever. */
 static void
-warn_of_lost_span(struct audit *a)
+warn_of_lost_span(struct audit *a, const struct larch_source *s)
 {
-	const struct larch_audit *core = &a->core;
+	int alone = s == a->core.alone;
 
-	if (core->lost_until == 0 || core->lost_until < core->since)
+	if (!s->wanted || s->lost_until == 0 || s->lost_until < a->core.since)
 		return;
-	larch_warn(&a->cli->notice, "The span from %s to %s is unread: the log "
-	    "was restored from a backup, and may have lost its records.",
-	    core->lost_from == 0 ? "the backup" :
-	    format_local_time(core->lost_from).s,
-	    format_local_time(core->lost_until).s);
+	larch_warn(&a->gaps, "The span from %s to %s is unread: the log%s%s "
+	    "was restored from a backup, and may have lost its records.%s",
+	    s->lost_from == 0 ? "the backup" :
+	    format_local_time(s->lost_from).s,
+	    format_local_time(s->lost_until).s, alone ? "" : " at ", alone ? ""
+	    : s->log.url, alone ? "" :
+	    " A login of that span is here only if another log has it.");
 }
 
 /* Adds the findings to the notice, and returns whether there are any. */
@@ -125,6 +131,7 @@ static int
 judge(struct audit *a)
 {
 	int found = larch_audit_judge(&a->core);
+	size_t i;
 
 	if (a->core.foreign != 0 && !given(a, OPT_ACKNOWLEDGE))
 		larch_warn(&a->cli->notice, "If its state was stolen, run "
@@ -132,36 +139,47 @@ judge(struct audit *a)
 		    "explanation, such as this device being restored from a "
 		    "backup, run \"ssh-larch audit --acknowledge\".",
 		    format_id(a->cli->device.state.enrolment.device).s);
-	warn_of_lost_span(a);
+	a->gaps.text[0] = '\0';
+	a->incomplete = larch_audit_gaps(&a->core, &a->gaps);
+	for (i = 0; i < a->core.nsources; i++)
+		warn_of_lost_span(a, a->core.sources[i]);
 	return found;
 }
 
-/* Clears the alarms that this audit showed, and none that came since. */
 static int
-acknowledge(struct larch_device *d)
+acknowledge(struct audit *a)
 {
-	if (larch_alarms_acknowledge(d) != 0)
+	if (larch_audit_acknowledge(&a->core) != 0)
 		return -1;
-	larch_warn(d->notice, "Acknowledged: ssh and --check will warn of "
-	    "later records only.");
+	larch_warn(&a->cli->notice, "Acknowledged: ssh and --check will warn "
+	    "of later records only%s.",
+	    a->incomplete ? ", and of those that were not read" : "");
 	return 0;
 }
 
-/* Keeps trying while the log is down, and does not repeat a warning. */
+static void
+tell_if_new(struct larch_notice *notice, struct larch_notice *last)
+{
+	if (strcmp(notice->text, last->text) == 0)
+		notice->text[0] = '\0';
+	else
+		*last = *notice;
+	cli_tell(notice);
+}
+
+/* Keeps trying while logs are down, and does not repeat a warning. */
 static int
 follow(struct audit *a)
 {
-	struct larch_notice *notice = &a->cli->notice, last = { "" };
+	struct larch_notice last = { "" }, last_gaps = { "" };
 	int r = 0;
 
 	while (cli_flush(a->cli) == 0) {
-		if (r == 0)
+		if (r == 0) {
 			judge(a);
-		if (strcmp(notice->text, last.text) == 0)
-			notice->text[0] = '\0';
-		else
-			last = *notice;
-		cli_tell(notice);
+			tell_if_new(&a->gaps, &last_gaps);
+		}
+		tell_if_new(&a->cli->notice, &last);
 		larch_sleep_ms(FOLLOW_POLL_MS);
 		if ((!given(a, OPT_OWNER) ||
 		    (r = larch_session_refresh(&a->account)) == 0) &&
@@ -169,6 +187,27 @@ follow(struct audit *a)
 			r = drain(a);
 	}
 	return -1;
+}
+
+static void
+print_verdict(const struct audit *a)
+{
+	const struct larch_audit *core = &a->core;
+	const struct larch_source *s;
+	const char *separator = " at ";
+	size_t i;
+
+	printf("Checked %llu record%s", (unsigned long long)core->total,
+	    core->total == 1 ? "" : "s");
+	for (i = 0; i < core->nsources; i++) {
+		if (!(s = core->sources[i])->wanted || s->unread)
+			continue;
+		printf("%s%s%s", separator, s->log.url,
+		    s->is_legacy ? " (former)" : "");
+		separator = ", ";
+	}
+	puts(a->incomplete ? ": none is suspect, but the check is incomplete." :
+	    ": found nothing wrong.");
 }
 
 static int
@@ -189,18 +228,30 @@ audit(struct audit *a)
 		return follow(a);
 	findings = judge(a);
 	if (given(a, OPT_ACKNOWLEDGE))
-		return acknowledge(&a->cli->device);
+		return acknowledge(a);
 	if (!given(a, OPT_CHECK))
 		return 0;
 	if (!findings && a->listing.format == LISTING_TABLE)
-		printf("Checked %llu record%s at %s: found nothing wrong.\n",
-		    (unsigned long long)a->core.total,
-		    a->core.total == 1 ? "" : "s", a->log->url);
+		print_verdict(a);
 	if (a->core.unchecked != 0)
 		larch_warn(&a->cli->notice, "Only a device itself can tell "
 		    "which records it sent, so that was not checked for %llu "
 		    "of them.", (unsigned long long)a->core.unchecked);
-	return findings ? EXIT_FINDINGS : 0;
+	if (findings)
+		return EXIT_FINDINGS;
+	return a->incomplete ? EXIT_INCOMPLETE : 0;
+}
+
+static int
+is_offline(const struct larch_device *d)
+{
+	const struct larch_link *link;
+
+	LARCH_EACH_LINK(link, d) {
+		if (!link->client.unreachable)
+			return 0;
+	}
+	return 1;
 }
 
 /* A check that could not finish still reports the alarms raised so far. */
@@ -218,16 +269,24 @@ unfinished_check(struct audit *a)
 		return EXIT_FINDINGS;
 	}
 	/* Laptops are often offline, and the next check will catch up. */
-	return given(a, OPT_NOTIFY) && d->links[0].client.unreachable ? 0 : -1;
+	if (!is_offline(d))
+		return -1;
+	if (given(a, OPT_NOTIFY))
+		return 0;
+	return d->nlinks > 1 ? EXIT_INCOMPLETE : -1;
 }
 
 /* Prints first, since a dialogue may stay open for hours. */
 static void
-notify(struct larch_notice *notice)
+notify(struct larch_notice *notice, struct larch_notice *gaps)
 {
-	char *text;
+	char *text = xstrdup("ssh-larch audit --check:");
 
-	xasprintf(&text, "ssh-larch audit --check: %s", notice->text);
+	if (notice->text[0] != '\0')
+		xextendf(&text, " ", "%s", notice->text);
+	if (gaps->text[0] != '\0')
+		xextendf(&text, " ", "%s", gaps->text);
+	cli_tell(gaps);
 	cli_tell(notice);
 	if (larch_alert_user(text) != 0)
 		larch_warn(notice, "There is no way to show that on the "
@@ -238,16 +297,14 @@ notify(struct larch_notice *notice)
 int
 cli_audit(struct cli *cli)
 {
-	struct audit a = {
-		.cli = cli, .core.device = &cli->device,
-		.log = &cli->device.links[0].view.log
-	};
+	struct audit a = { .cli = cli, .core.device = &cli->device };
 	int r = audit(&a);
 
 	if (r == -1 && given(&a, OPT_CHECK))
 		r = unfinished_check(&a);
 	if (r != 0 && r != EXIT_USAGE && given(&a, OPT_NOTIFY))
-		notify(&cli->notice);
+		notify(&cli->notice, &a.gaps);
+	cli_tell(&a.gaps);
 	larch_audit_clear(&a.core);
 	listing_end(&a.listing);
 	larch_session_close(&a.account);

@@ -19,12 +19,17 @@
 #include "larch/cli/listing.h"
 #include "larch/credential/table.h"
 #include "util/jsonout.h"
+#include "util/printable.h"
 #include "util/rfc3339.h"
 
 #define TIME_WIDTH	24
 #define NAME_WIDTH	18
 #define KEY_WIDTH	50
 #define ADDRESS_WIDTH	15
+#define LOGS_WIDTH	5
+
+/* Logs whose times for one login differ by more seconds are shown to differ. */
+#define CLOCK_SKEW	300
 
 struct known_host {
 	u_char hash[LARCH_HASH_LEN];	/* first, so that it is the key */
@@ -81,9 +86,29 @@ learn_hosts(struct listing *r)
 		qsort(r->hosts, r->nhosts, sizeof(*r->hosts), compare_hosts);
 }
 
+/* A table has room only for numbers, so each log's is explained once. */
+static void
+introduce_logs(struct listing *r)
+{
+	const struct larch_audit *a = r->audit;
+	size_t i;
+
+	if (r->format != LISTING_TABLE || a->alone != NULL)
+		return;
+	r->show_logs = 1;
+	for (i = 0; i < a->nsources; i++) {
+		if (a->sources[i]->holder <= r->introduced)
+			continue;
+		printf("  Log %u: ", r->introduced = a->sources[i]->holder);
+		format_put_column(a->sources[i]->log.url, 0);
+		puts(a->sources[i]->is_legacy ? " (former)" : "");
+	}
+}
+
 void
 listing_start(struct listing *r)
 {
+	introduce_logs(r);
 	if (r->started)
 		return;
 	r->started = 1;
@@ -91,9 +116,11 @@ listing_start(struct listing *r)
 	if (r->format == LISTING_CSV)
 		puts("time,name,device,address,claimed_user,claimed_host,"
 		    "claimed_host_key,claimed_namespace,foreign,intact,number,"
-		    "name_hash,fingerprint,claimed_program\r");
+		    "name_hash,fingerprint,claimed_program,logs,log_times,"
+		    "log_addresses\r");
 	else if (r->format == LISTING_TABLE)
-		printf("  %-*s %s%-*s %-*s %-*s %s\n", TIME_WIDTH, "TIME",
+		printf("  %-*s %s%s%-*s %-*s %-*s %s\n", TIME_WIDTH, "TIME",
+		    r->show_logs ? "LOGS  " : "",
 		    r->show_device ? "DEVICE   " : "", NAME_WIDTH,
 		    "NAME (proven)", KEY_WIDTH, "KEY", ADDRESS_WIDTH, "ADDRESS",
 		    "USER AND HOST (claimed)");
@@ -134,6 +161,98 @@ truth(int value)
 	return value ? "true" : "false";
 }
 
+/* What each log says of a login for itself. */
+enum detail { LOG_URL, LOG_TIME, LOG_ADDRESS };
+
+/* A log that left and came back has a record twice, and is named once. */
+static int
+is_second(const struct larch_entry *e, size_t i)
+{
+	return i != 0 && e->copies[i]->trail->source->holder ==
+	    e->copies[i - 1]->trail->source->holder;
+}
+
+/* The caller frees it. */
+static char *
+detail_of(const struct larch_copy *copy, enum detail detail)
+{
+	if (detail == LOG_URL)
+		return xstrdup(copy->trail->source->log.url);
+	if (detail == LOG_TIME)
+		return xstrdup(rfc3339_format(copy->record.time).s);
+	return xstrdup(format_address(copy->record.address).s);
+}
+
+static json_t *
+json_details(const struct larch_entry *e, enum detail detail)
+{
+	json_t *array = jsonout_pack("[]");
+	char *text, *safe;
+	size_t i;
+
+	for (i = 0; i < e->ncopies; i++) {
+		if (is_second(e, i))
+			continue;
+		safe = printable_copy(text = detail_of(e->copies[i], detail));
+		jsonout_append(array, jsonout_pack("s", safe));
+		free(safe);
+		free(text);
+	}
+	return array;
+}
+
+static void
+put_csv_details(const struct larch_entry *e, enum detail detail)
+{
+	char *text, *all = NULL;
+	size_t i;
+
+	for (i = 0; i < e->ncopies; i++) {
+		if (is_second(e, i))
+			continue;
+		xextendf(&all, " ", "%s", text = detail_of(e->copies[i],
+		    detail));
+		free(text);
+	}
+	format_put_csv(",", all);
+	free(all);
+}
+
+static void
+put_holders(const struct larch_entry *e)
+{
+	char *all = NULL;
+	size_t i;
+
+	for (i = 0; i < e->ncopies; i++) {
+		if (!is_second(e, i))
+			xextendf(&all, ",", "%u",
+			    e->copies[i]->trail->source->holder);
+	}
+	printf("%-*s ", LOGS_WIDTH, all);
+	free(all);
+}
+
+/* One log must not be able to hide where or when another saw a login. */
+static void
+put_differences(const struct larch_entry *e)
+{
+	const struct larch_record *other;
+	size_t i;
+
+	for (i = 0; i < e->ncopies; i++) {
+		other = &e->copies[i]->record;
+		if (e->record->time - other->time <= CLOCK_SKEW &&
+		    memcmp(e->record->address, other->address,
+		    sizeof(other->address)) == 0)
+			continue;
+		printf("  [log %u: %s from %s]",
+		    e->copies[i]->trail->source->holder,
+		    format_local_time(other->time).s,
+		    format_address(other->address).s);
+	}
+}
+
 static void
 print_json(const struct larch_entry *e, const struct cells *c)
 {
@@ -156,6 +275,9 @@ print_json(const struct larch_entry *e, const struct cells *c)
 	jsonout_set(row, "number", json_integer(e->number));
 	jsonout_text(row, "name_hash", c->name_hash);
 	jsonout_text(row, "fingerprint", c->key);
+	jsonout_set(row, "logs", json_details(e, LOG_URL));
+	jsonout_set(row, "log_times", json_details(e, LOG_TIME));
+	jsonout_set(row, "log_addresses", json_details(e, LOG_ADDRESS));
 	jsonout_print(row, JSON_COMPACT);
 }
 
@@ -176,6 +298,9 @@ print_csv(const struct larch_entry *e, const struct cells *c)
 	format_put_csv(",", c->name_hash);
 	format_put_csv(",", c->key);
 	format_put_csv(",", c->program);
+	put_csv_details(e, LOG_URL);
+	put_csv_details(e, LOG_TIME);
+	put_csv_details(e, LOG_ADDRESS);
 	puts("\r");
 }
 
@@ -186,6 +311,8 @@ print_row(const struct listing *r, const struct larch_entry *e,
 {
 	printf("%c %-*s ", e->suspect ? '!' : ' ', TIME_WIDTH,
 	    format_local_time(e->record->time).s);
+	if (r->show_logs)
+		put_holders(e);
 	if (r->show_device)
 		printf("%.8s ", format_id(e->device).s);
 	if (e->name != NULL)
@@ -212,6 +339,7 @@ print_row(const struct listing *r, const struct larch_entry *e,
 		fputs("  [NOT SENT BY THIS DEVICE]", stdout);
 	if (!e->intact)
 		fputs("  [ALTERED, or sent with a false note]", stdout);
+	put_differences(e);
 	putchar('\n');
 }
 

@@ -4,7 +4,7 @@
 #ifndef LARCH_CLI_LISTING_H
 #define LARCH_CLI_LISTING_H
 
-#include "larch/device/trail.h"
+#include "larch/device/audit.h"
 
 enum listing_format {
 	LISTING_TABLE,
@@ -15,7 +15,10 @@ enum listing_format {
 struct listing {
 	enum listing_format format;
 	int show_device;
+	const struct larch_audit *audit;	/* for its logs */
 	int started;
+	int show_logs;
+	uint32_t introduced;	/* logs whose numbers have been explained */
 	struct known_host *hosts;
 	size_t nhosts;
 };

@@ -1,187 +1,201 @@
 /* SPDX-License-Identifier: ISC */
-/* Merges the devices' trails by time, and judges them. */
+/* Hands out an audit's logins in the order of time, and counts the findings. */
 
 #include "includes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include <sodium.h>
-
 #include "larch/credential/table.h"
-#include "larch/device/alarm.h"
 #include "larch/device/audit.h"
-#include "larch/device/sync.h"
 
-/* The most records that all trails together hold in memory. */
-#define PAGE_BUDGET	(16 * LARCH_MAX_PAGE)
-
-/* Finds or starts a device's trail. The key is NULL if we lack it. */
-static struct larch_trail *
-trail_for(struct larch_audit *a, const u_char id[LARCH_ID_LEN],
-    const u_char *key)
+/* A key's entry may have reached other logs than its record did. */
+static int
+open_catalog(struct larch_audit *a, struct larch_subject *subject)
 {
-	struct larch_device *d = a->device;
-	struct larch_trail *t;
+	struct larch_sealed_catalog all = { 0 };
+	const struct larch_trail *t;
 	size_t i;
+	int r = 0;
 
-	for (i = 0; i < a->ntrails; i++) {
-		if (memcmp(a->trails[i].archive.device, id, LARCH_ID_LEN) == 0)
-			return &a->trails[i];
+	for (i = 0; i < a->nsources; i++) {
+		for (t = a->sources[i]->trails; t != NULL; t = t->next) {
+			if (t->subject == subject)
+				r |= larch_catalog_append(&all, &t->sealed);
+		}
 	}
-	if ((t = recallocarray(a->trails, i, i + 1, sizeof(*t))) == NULL) {
-		larch_warn(d->notice, "Out of memory.");
-		return NULL;
-	}
-	a->trails = t;
-	t = &a->trails[a->ntrails++];
-	t->as_owner = a->session != NULL;
-	t->client = t->as_owner ? larch_session_log(a->session, 0)->client :
-	    &d->links[0].client;
-	t->page_size = LARCH_MAX_PAGE;
-	if (t->as_owner && a->session->count > PAGE_BUDGET / LARCH_MAX_PAGE)
-		t->page_size = PAGE_BUDGET / a->session->count;
-	memcpy(t->archive.device, id, LARCH_ID_LEN);
-	t->readable = key != NULL && larch_archive_init(&t->archive, key,
-	    id) == 0;
-	if (d->loaded &&
-	    memcmp(d->state.enrolment.device, id, LARCH_ID_LEN) == 0) {
-		t->device = d;
-		t->anchor = d->links[0].view.chain;
-	}
-	return t;
+	if (r == 0)
+		r = larch_catalog_open(&subject->catalog, &all,
+		    &subject->archive, a->anchor);
+	larch_catalog_clear_sealed(&all);
+	return r;
 }
 
-/* What the log still shows from before a restore was not lost in it. */
+/* A legacy has no target until it is read, so its records tell of growth. */
 static void
-note_sign_of_life(struct larch_audit *a, uint64_t when)
+note_growth(struct larch_audit *a)
 {
-	if (when > a->lost_from && when <= a->lost_until)
-		a->lost_from = when;
-}
-
-/* Damaged papers are a finding, but must not keep the records from the user. */
-static int
-refresh_papers(struct larch_audit *a)
-{
-	if (a->papers_damaged ||
-	    (a->papers_damaged = larch_papers_load(&a->papers, a->device) != 0))
-		return 0;
-	return larch_papers_refresh(&a->papers, a->device);
-}
-
-static int
-aim_as_device(struct larch_audit *a)
-{
-	struct larch_device *d = a->device;
-	struct larch_state *s = &d->state;
-	struct larch_device_info info;
+	const struct larch_source *s;
 	struct larch_trail *t;
+	size_t i, j;
 
-	if (larch_device_load(d, LARCH_STATE) != 0 ||
-	    larch_sync_folder(d->links, &info) != 0 ||
-	    (t = trail_for(a, s->enrolment.device, s->archive_key)) == NULL)
-		return -1;
-	/* Papers that are read after the status vouch for all its records. */
-	if ((a->papers.footing == LARCH_FOOTING_UNKNOWN ||
-	    d->links[0].view.chain.count != t->target.count) &&
-	    refresh_papers(a) != 0)
-		return -1;
-	t->target = d->links[0].view.chain;
-	t->epoch = a->papers.epoch;
-	memcpy(t->share, s->share, sizeof(t->share));
-	a->lost_until = a->papers.restored > info.restored ?
-	    a->papers.restored : info.restored;
-	/* A device that came after the restore lost nothing in it. */
-	if (info.enrolled > a->lost_until)
-		a->lost_until = 0;
-	note_sign_of_life(a, info.enrolled);
-	return 0;
-}
-
-static int
-aim_as_owner(struct larch_audit *a)
-{
-	const struct larch_session *s = a->session;
-	const struct larch_owned *o;
-	struct larch_trail *t;
-	size_t i;
-
-	a->lost_until = s->lost_until;
-	note_sign_of_life(a, s->lost_from);
-	for (o = s->devices; o < s->devices + s->count; o++) {
-		if ((o->faults & LARCH_OWNED_HIDDEN) || (a->only != NULL &&
-		    memcmp(o->info.id, a->only, LARCH_ID_LEN) != 0))
-			continue;
-		if ((t = trail_for(a, o->info.id,
-		    o->readable ? o->escrow.archive_key : NULL)) == NULL)
-			return -1;
-		t->target = o->info.chain;
-		if (o->member.flags & LARCH_MEMBER_KEYS)
-			memcpy(t->share, o->member.share, sizeof(t->share));
+	for (i = 0; i < a->nsources; i++) {
+		s = a->sources[i];
+		for (t = s->trails; s->wanted && t != NULL; t = t->next)
+			t->subject->grown |= t->chain.count < t->target.count;
+		for (j = 0; s->is_legacy && j < s->ncopies; j++)
+			s->copies[j].trail->subject->grown = 1;
 	}
-	for (i = 0; i < a->ntrails; i++)
-		a->trails[i].epoch = s->epoch;
+}
+
+static int
+read_sources(struct larch_audit *a)
+{
+	struct larch_subject *subject;
+	struct larch_trail *t;
+
+	larch_collation_clear(&a->collation);
+	a->position = 0;
+	note_growth(a);
+	if (a->alone != NULL) {
+		for (t = a->alone->trails; t != NULL; t = t->next) {
+			if (t->subject->readable && t->subject->grown &&
+			    larch_trail_read_catalog(t) != 0)
+				return -1;
+		}
+	} else {
+		larch_sources_read(a->sources, a->nsources);
+		note_growth(a);
+		if (larch_collate(&a->collation, a->sources, a->nsources) != 0)
+			return larch_fail(a->device->notice, "Out of memory.");
+	}
+	for (subject = a->subjects; subject != NULL; subject = subject->next) {
+		if (subject->readable && subject->grown &&
+		    open_catalog(a, subject) != 0)
+			return larch_fail(a->device->notice, "Out of memory.");
+		subject->grown = 0;
+	}
+	a->is_read = 1;
 	return 0;
 }
 
-int
-larch_audit_aim(struct larch_audit *a)
-{
-	return a->session != NULL ? aim_as_owner(a) : aim_as_device(a);
-}
-
-/* Returns 1 with the oldest record that is left, or 0 if there is none. */
+/* Returns 1 with the oldest login that is left, or 0 if there is none. */
 static int
-take_oldest(struct larch_audit *a, struct larch_entry *e)
+take_oldest(struct larch_audit *a, struct larch_collated *login)
 {
 	const struct larch_record *record, *oldest = NULL;
-	struct larch_trail *from = NULL;
-	size_t i;
+	struct larch_trail *t, *from = NULL;
 
-	for (i = 0; i < a->ntrails; i++) {
-		if (larch_trail_peek(&a->trails[i], &record) != 0)
+	if (a->alone == NULL) {
+		if (a->position == a->collation.count)
+			return 0;
+		*login = a->collation.logins[a->position++];
+		return 1;
+	}
+	for (t = a->alone->trails; t != NULL; t = t->next) {
+		if (larch_trail_peek(t, &record) != 0)
 			return -1;
 		if (record != NULL &&
 		    (oldest == NULL || record->time < oldest->time)) {
 			oldest = record;
-			from = &a->trails[i];
+			from = t;
 		}
 	}
 	if (oldest == NULL)
 		return 0;
-	larch_trail_take(from, e);
-	note_sign_of_life(a, oldest->time);
+	larch_trail_take(from, a->copies[0] = &a->copy);
+	*login = (struct larch_collated){ a->copies, 1, &a->copy, 0 };
 	return 1;
 }
 
+/*
+ * While following, one log may show a record a round after another. Returns 1
+ * if the login has been shown already, and otherwise remembers it.
+ */
 static int
-is_wanted(const struct larch_audit *a, const struct larch_entry *e)
+was_shown(struct larch_audit *a, struct larch_collated *login)
 {
-	if (e->record->time < a->since)
+	const struct larch_copy *c = login->latest;
+	struct larch_subject *s = c->trail->subject;
+
+	if (!a->following || c->repeat)
 		return 0;
-	if (a->name == NULL)
+	if (larch_seen_reserve(&s->shown) != 0 ||
+	    larch_seen_reserve(&s->ciphertexts) != 0)
+		return larch_fail(a->device->notice, "Out of memory.");
+	if (larch_seen_add(&s->shown, c->digest, sizeof(c->digest)))
 		return 1;
+	if (c->opens && c->record.kind == LARCH_RECORD_LIVE)
+		login->rival |= larch_seen_add(&s->ciphertexts,
+		    c->record.live.c1, sizeof(c->record.live.c1));
+	return 0;
+}
+
+static int
+has_name(const struct larch_entry *e, const char *name)
+{
 	if (e->name != NULL)
-		return strcmp(e->name, a->name) == 0;
+		return strcmp(e->name, name) == 0;
 	/* A record whose key is unknown may be of the very one asked for. */
-	return !e->hashed || larch_credential_named(e->name_hash, a->name);
+	return !e->hashed || larch_credential_named(e->name_hash, name);
+}
+
+/* Returns 1 with the login's entry, or 0 if the login is not wanted. */
+static int
+make_entry(struct larch_audit *a, struct larch_collated *login,
+    struct larch_entry *e)
+{
+	const struct larch_copy *c = login->latest;
+	struct larch_subject *subject = c->trail->subject;
+	int r;
+
+	if (c->record.time < a->since) {
+		subject->logins++;
+		return 0;
+	}
+	if ((r = was_shown(a, login)) != 0)
+		return r == 1 ? 0 : -1;
+	larch_subject_open(subject, &c->record, e);
+	e->number = ++subject->logins;
+	e->copies = login->copies;
+	e->ncopies = login->count;
+	/* Of two rivals, only the device itself can tell the true one. */
+	if (c->repeat || (login->rival && e->origin != LARCH_ORIGIN_OURS))
+		e->intact = 0;
+	e->suspect = e->origin == LARCH_ORIGIN_FOREIGN || !e->intact ||
+	    e->name == NULL;
+	return a->name == NULL || has_name(e, a->name);
+}
+
+static int
+is_acknowledged(const struct larch_entry *e)
+{
+	size_t i;
+
+	for (i = 0; i < e->ncopies; i++) {
+		if (e->copies[i]->number <= e->copies[i]->trail->acknowledged)
+			return 1;
+	}
+	return 0;
 }
 
 int
 larch_audit_next(struct larch_audit *a, struct larch_entry *e, int *finding)
 {
+	struct larch_collated login;
 	int r, live;
 
-	while ((r = take_oldest(a, e)) == 1 && !is_wanted(a, e))
+	if (!a->is_read && read_sources(a) != 0)
+		return -1;
+	while ((r = take_oldest(a, &login)) == 1 &&
+	    (r = make_entry(a, &login, e)) == 0)
 		continue;
 	if (r != 1)
 		return r;
 	a->total++;
 	a->unchecked += e->origin == LARCH_ORIGIN_UNKNOWN;
-	*finding = e->suspect && (e->origin == LARCH_ORIGIN_UNKNOWN ||
-	    e->number > a->device->links[0].view.acknowledged);
-	if (*finding) {
+	a->suspect += e->suspect;
+	if ((*finding = e->suspect && !is_acknowledged(e))) {
 		live = e->record->kind == LARCH_RECORD_LIVE;
 		a->foreign += e->origin == LARCH_ORIGIN_FOREIGN;
 		a->altered += !e->intact;
@@ -191,70 +205,15 @@ larch_audit_next(struct larch_audit *a, struct larch_entry *e, int *finding)
 	return 1;
 }
 
-static int
-judge_trail(struct larch_audit *a, const struct larch_trail *t)
-{
-	struct larch_notice *notice = a->device->notice;
-	uint32_t alarms = t->device != NULL ? t->device->links[0].view.alarms :
-	    0;
-	char id[2 * LARCH_ID_LEN + 1];
-
-	sodium_bin2hex(id, sizeof(id), t->archive.device, LARCH_ID_LEN);
-	if (alarms & LARCH_ALARM_BATCH)
-		larch_warn_batch(a->device, notice);
-	if (t->broken || (alarms & LARCH_ALARM_CHAIN))
-		larch_warn(notice, "WARNING: records of device %s are missing "
-		    "from the log at %s, or were altered: their hash chain "
-		    "does not match. Ask its operator whether it was restored "
-		    "from a backup.", id, t->client->log->url);
-	if (t->catalog.ambiguous)
-		larch_warn(notice, "WARNING: the owner's key has signed a "
-		    "second name for a key of device %s, so its records may "
-		    "show the wrong one. If you did not, run \"ssh-larch rekey "
-		    "--owner\" and revoke that device.", id);
-	return t->broken || alarms != 0 || t->catalog.ambiguous;
-}
-
-static int
-warn_count(struct larch_audit *a, uint64_t n, const char *what)
-{
-	if (n != 0)
-		larch_warn(a->device->notice, "WARNING: %llu record%s %s.",
-		    (unsigned long long)n, n == 1 ? "" : "s", what);
-	return n != 0;
-}
-
-int
-larch_audit_judge(struct larch_audit *a)
-{
-	int found;
-	size_t i;
-
-	/* A device cannot hold a locked log to its papers, so that counts. */
-	if (a->session != NULL)
-		found = larch_session_warn(a->session, a->device->notice);
-	else
-		found = larch_papers_warn(&a->papers, a->device) ||
-		    a->papers.footing == LARCH_FOOTING_LOCKED ||
-		    a->papers_damaged;
-	for (i = 0; i < a->ntrails; i++)
-		found |= judge_trail(a, &a->trails[i]);
-	found |= warn_count(a, a->altered,
-	    "altered, or sent with a false note");
-	found |= warn_count(a, a->unnamed,
-	    "for a key whose name the log does not have");
-	found |= warn_count(a, a->unentered, "for a key that has no entry, or "
-	    "only one that the owner did not sign");
-	found |= warn_count(a, a->foreign, "that this device did not send");
-	return found;
-}
-
 void
 larch_audit_clear(struct larch_audit *a)
 {
-	while (a->ntrails != 0)
-		larch_trail_clear(&a->trails[--a->ntrails]);
-	free(a->trails);
-	a->trails = NULL;
+	larch_collation_clear(&a->collation);
+	while (a->nsources != 0)
+		larch_source_free(a->sources[--a->nsources]);
+	free(a->sources);
+	a->sources = NULL;
+	a->alone = NULL;
+	larch_subjects_free(&a->subjects);
 	larch_papers_clear(&a->papers);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* Reads a device's names and entries from the log, and keeps the true ones. */
+/* Reads a device's names and entries from logs, and keeps the true ones. */
 
 #include "includes.h"
 
@@ -9,9 +9,8 @@
 #include "larch/credential/table.h"
 #include "larch/device/catalog.h"
 
-struct fetch {
+struct opening {
 	struct larch_catalog *catalog;
-	struct larch_client *client;
 	const struct larch_archive *archive;
 	const struct larch_epoch *epoch;
 };
@@ -49,13 +48,13 @@ larch_catalog_key(const struct larch_catalog *c,
  * it is. So each kind hashes it, and a record is matched by that hash.
  */
 static int
-learn_name(struct fetch *f, const struct larch_reply *rep, uint32_t i)
+learn_name(struct opening *f, const struct larch_sealed_name *sealed)
 {
 	const struct larch_credential *const *row;
 	struct larch_catalog *c = f->catalog;
 	struct larch_known_name known = { .key = NULL }, *names;
 
-	if (larch_name_open(f->archive, &rep->names[i], known.name) != 0)
+	if (larch_name_open(f->archive, sealed, known.name) != 0)
 		return 0;
 	for (row = larch_credentials; *row != NULL; row++) {
 		if ((*row)->name_hash == NULL)
@@ -71,7 +70,7 @@ learn_name(struct fetch *f, const struct larch_reply *rep, uint32_t i)
 }
 
 static int
-is_vouched(const struct fetch *f, const struct larch_sealed_entry *sealed)
+is_vouched(const struct opening *f, const struct larch_sealed_entry *sealed)
 {
 	u_char hash[LARCH_HASH_LEN];
 
@@ -80,9 +79,8 @@ is_vouched(const struct fetch *f, const struct larch_sealed_entry *sealed)
 }
 
 static int
-learn_entry(struct fetch *f, const struct larch_reply *rep, uint32_t i)
+learn_entry(struct opening *f, const struct larch_sealed_entry *sealed)
 {
-	const struct larch_sealed_entry *sealed = &rep->entries[i];
 	struct larch_catalog *c = f->catalog;
 	struct larch_known_key known, *keys;
 
@@ -97,45 +95,6 @@ learn_entry(struct fetch *f, const struct larch_reply *rep, uint32_t i)
 	    sizeof(known))) == NULL)
 		return -1;
 	(c->keys = keys)[c->nkeys++] = known;
-	return 0;
-}
-
-/* Reads every page of a route, and gives each item to "learn". */
-static int
-fetch_all(struct fetch *f, enum larch_route route, size_t size,
-    int (*learn)(struct fetch *, const struct larch_reply *, uint32_t))
-{
-	struct larch_request req = { .route = route };
-	struct larch_reply rep;
-	uint32_t i, got;
-	int r = 0;
-
-	memcpy(req.device, f->archive->device, sizeof(req.device));
-	do {
-		req.page.max = larch_client_fit(f->client, size,
-		    LARCH_MAX_PAGE);
-		if (larch_exchange(f->client, &req, &rep) != 0)
-			return -1;
-		if (rep.error == LARCH_ERR_NOT_FOUND &&
-		    route == LARCH_NAMES_V2) {
-			req.route = route = LARCH_NAMES;
-			if (larch_exchange(f->client, &req, &rep) != 0)
-				return -1;
-		}
-		/* An old log has no entries, and no records that need one. */
-		if (rep.error == LARCH_ERR_NOT_FOUND && route == LARCH_ENTRIES)
-			return 0;
-		if (rep.error != LARCH_OK)
-			return larch_refused(f->client, &rep);
-		for (i = 0, got = rep.count; r == 0 && i < got; i++)
-			r = learn(f, &rep, i);
-		larch_reply_clear(&rep);
-		if (r != 0)
-			return larch_fail(f->client->notice, "Out of memory.");
-		req.page.skip += got;
-		/* LARCH_NAMES, an old log's route, gives all at once. */
-	} while (route != LARCH_NAMES && got >= req.page.max &&
-	    req.page.skip < LARCH_MAX_NAMES);
 	return 0;
 }
 
@@ -168,29 +127,27 @@ is_repeated(const struct larch_catalog *c, const struct larch_known_name *n)
 	    (n + 1 < c->names + c->nnames && compare_names(n, n + 1) == 0);
 }
 
-static const struct larch_known_key *
-only_key(const struct larch_catalog *c, const struct larch_known_name *n)
+static void
+tie_name(struct larch_catalog *c, const struct larch_known_key *key)
 {
-	const struct larch_known_key *key, *found = NULL;
+	struct larch_known_name *n;
+	u_char hash[LARCH_HASH_LEN];
 
-	for (key = c->keys; key < c->keys + c->nkeys; key++) {
-		if (key->credential != n->credential ||
-		    strcmp(key->entry.name, n->name) != 0)
-			continue;
-		if (found != NULL)
-			return NULL;
-		found = key;
-	}
-	return found;
+	if (key->credential->name_hash == NULL)
+		return;
+	key->credential->name_hash(key->entry.name, hash);
+	if ((n = bsearch(hash, c->names, c->nnames, sizeof(*n),
+	    compare_names)) != NULL && n->credential == key->credential)
+		n->key = ++n->nkeys == 1 && !is_repeated(c, n) ? key : NULL;
 }
 
 /* Until a device is upgraded, its keys of version 1 have no entries. */
 static void
-tie_names(struct fetch *f)
+tie_names(struct opening *f)
 {
 	struct larch_catalog *c = f->catalog;
 	const struct larch_seat *seat;
-	struct larch_known_name *n;
+	size_t i;
 
 	if (c->nnames == 0)
 		return;
@@ -199,10 +156,143 @@ tie_names(struct fetch *f)
 	    (seat = larch_epoch_seat(f->epoch, f->archive->device)) == NULL ||
 	    !(seat->member.flags & LARCH_MEMBER_LIVE))
 		return;
-	for (n = c->names; n < c->names + c->nnames; n++) {
-		if (!is_repeated(c, n))
-			n->key = only_key(c, n);
+	for (i = 0; i < c->nkeys; i++)
+		tie_name(c, &c->keys[i]);
+}
+
+static int
+compare_sealed_names(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct larch_sealed_name));
+}
+
+static int
+compare_sealed_entries(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct larch_sealed_entry));
+}
+
+int
+larch_catalog_open(struct larch_catalog *c, struct larch_sealed_catalog *s,
+    const struct larch_archive *archive, const struct larch_epoch *epoch)
+{
+	struct opening f = { c, archive, epoch };
+	size_t i;
+	int r = 0;
+
+	larch_catalog_clear(c);
+	if (s->nnames != 0)
+		qsort(s->names, s->nnames, sizeof(*s->names),
+		    compare_sealed_names);
+	if (s->nentries != 0)
+		qsort(s->entries, s->nentries, sizeof(*s->entries),
+		    compare_sealed_entries);
+	for (i = 0; r == 0 && i < s->nnames; i++) {
+		if (i == 0 ||
+		    compare_sealed_names(&s->names[i], &s->names[i - 1]) != 0)
+			r = learn_name(&f, &s->names[i]);
 	}
+	for (i = 0; r == 0 && i < s->nentries; i++) {
+		if (i == 0 || compare_sealed_entries(&s->entries[i],
+		    &s->entries[i - 1]) != 0)
+			r = learn_entry(&f, &s->entries[i]);
+	}
+	merge_keys(c);
+	tie_names(&f);
+	return r;
+}
+
+int
+larch_catalog_append(struct larch_sealed_catalog *s,
+    const struct larch_sealed_catalog *more)
+{
+	void *p;
+
+	if (more->nnames != 0) {
+		if ((p = reallocarray(s->names, s->nnames + more->nnames,
+		    sizeof(*s->names))) == NULL)
+			return -1;
+		s->names = p;
+		memcpy(s->names + s->nnames, more->names,
+		    more->nnames * sizeof(*s->names));
+		s->nnames += more->nnames;
+	}
+	if (more->nentries != 0) {
+		if ((p = reallocarray(s->entries, s->nentries + more->nentries,
+		    sizeof(*s->entries))) == NULL)
+			return -1;
+		s->entries = p;
+		memcpy(s->entries + s->nentries, more->entries,
+		    more->nentries * sizeof(*s->entries));
+		s->nentries += more->nentries;
+	}
+	return 0;
+}
+
+/* Reads every page of a route for names, or of one for entries. */
+static int
+read_all(struct larch_sealed_catalog *s, struct larch_client *client,
+    const u_char device[LARCH_ID_LEN], enum larch_route route)
+{
+	int r, entries = route == LARCH_ENTRIES || route == LARCH_OWNER_ENTRIES;
+	struct larch_request req = { .route = route };
+	struct larch_sealed_catalog page = { 0 };
+	struct larch_reply rep;
+	uint32_t got;
+
+	memcpy(req.device, device, sizeof(req.device));
+	do {
+		req.page.max = larch_client_fit(client, entries ?
+		    sizeof(*s->entries) : sizeof(*s->names), LARCH_MAX_PAGE);
+		if (larch_exchange(client, &req, &rep) != 0)
+			return -1;
+		if (rep.error == LARCH_ERR_NOT_FOUND &&
+		    route == LARCH_NAMES_V2) {
+			req.route = route = LARCH_NAMES;
+			if (larch_exchange(client, &req, &rep) != 0)
+				return -1;
+		}
+		/* An old log has no entries, and no records that need one. */
+		if (rep.error == LARCH_ERR_NOT_FOUND && route == LARCH_ENTRIES)
+			return 0;
+		if (rep.error != LARCH_OK)
+			return larch_refused(client, &rep);
+		got = rep.count;
+		if (entries) {
+			page.nentries = got;
+			page.entries = rep.entries;
+		} else {
+			page.nnames = got;
+			page.names = rep.names;
+		}
+		r = larch_catalog_append(s, &page);
+		larch_reply_clear(&rep);
+		if (r != 0)
+			return larch_fail(client->notice, "Out of memory.");
+		req.page.skip += got;
+		/* LARCH_NAMES, an old log's route, gives all at once. */
+	} while (route != LARCH_NAMES && got >= req.page.max &&
+	    req.page.skip < LARCH_MAX_NAMES);
+	return 0;
+}
+
+int
+larch_catalog_read(struct larch_sealed_catalog *s, struct larch_client *client,
+    int as_owner, const u_char device[LARCH_ID_LEN])
+{
+	if (read_all(s, client, device,
+	    as_owner ? LARCH_OWNER_NAMES_V2 : LARCH_NAMES_V2) != 0)
+		return -1;
+	return read_all(s, client, device,
+	    as_owner ? LARCH_OWNER_ENTRIES : LARCH_ENTRIES);
+}
+
+void
+larch_catalog_clear_sealed(struct larch_sealed_catalog *s)
+{
+	free(s->names);
+	free(s->entries);
+	memset(s, 0, sizeof(*s));
 }
 
 int
@@ -210,19 +300,14 @@ larch_catalog_fetch(struct larch_catalog *c, struct larch_client *client,
     int as_owner, const struct larch_archive *archive,
     const struct larch_epoch *epoch)
 {
-	struct fetch f = { c, client, archive, epoch };
+	struct larch_sealed_catalog sealed = { 0 };
+	int r;
 
-	larch_catalog_clear(c);
-	if (fetch_all(&f, as_owner ? LARCH_OWNER_NAMES_V2 : LARCH_NAMES_V2,
-	    sizeof(struct larch_sealed_name), learn_name) != 0 ||
-	    fetch_all(&f, as_owner ? LARCH_OWNER_ENTRIES : LARCH_ENTRIES,
-	    sizeof(struct larch_sealed_entry), learn_entry) != 0) {
-		larch_catalog_clear(c);
-		return -1;
-	}
-	merge_keys(c);
-	tie_names(&f);
-	return 0;
+	r = larch_catalog_read(&sealed, client, as_owner, archive->device);
+	if (r == 0 && larch_catalog_open(c, &sealed, archive, epoch) != 0)
+		r = larch_fail(client->notice, "Out of memory.");
+	larch_catalog_clear_sealed(&sealed);
+	return r;
 }
 
 void

@@ -28,6 +28,7 @@ struct larch_known_name {
 	char name[LARCH_MAX_NAME + 1];
 	/* The one key that was registered under this name, or NULL. */
 	const struct larch_known_key *key;
+	size_t nkeys;		/* that have an entry with this name */
 };
 
 /* Starts zeroed. */
@@ -38,11 +39,37 @@ struct larch_catalog {
 	int ambiguous;		/* some key has two names that both count */
 };
 
+/* A device's names and entries as logs keep them. Starts zeroed. */
+struct larch_sealed_catalog {
+	size_t nnames, nentries;
+	struct larch_sealed_name *names;
+	struct larch_sealed_entry *entries;
+};
+
+/* Appends the second to the first. Returns 0, or -1 if there is no memory. */
+int	larch_catalog_append(struct larch_sealed_catalog *,
+	    const struct larch_sealed_catalog *);
+
 /*
- * Replaces the catalog with what the log holds for the archive's device. The
- * epoch gives the owner's vouches, and is NULL if there is none. Returns 0, or
- * -1 with the client's notice. Clear the catalog either way.
+ * Appends what a log holds for a device, up to LARCH_MAX_NAMES of each kind and
+ * the rest of that page. Returns 0, or -1 with the client's notice.
  */
+int	larch_catalog_read(struct larch_sealed_catalog *, struct larch_client *,
+	    int as_owner, const u_char device[LARCH_ID_LEN]);
+
+void	larch_catalog_clear_sealed(struct larch_sealed_catalog *);
+
+/*
+ * Replaces the catalog with the sealed items that count. It sorts them, and
+ * takes those that several logs gave only once. The epoch gives the owner's
+ * vouches, and is NULL if there is none. Returns 0, or -1 if there is no
+ * memory. Clear the catalog either way.
+ */
+int	larch_catalog_open(struct larch_catalog *,
+	    struct larch_sealed_catalog *, const struct larch_archive *,
+	    const struct larch_epoch *);
+
+/* Reads one log and opens the result, or returns -1 with its notice. */
 int	larch_catalog_fetch(struct larch_catalog *, struct larch_client *,
 	    int as_owner, const struct larch_archive *,
 	    const struct larch_epoch *);

@@ -1,41 +1,127 @@
 /* SPDX-License-Identifier: ISC */
-/* Reads one device's records a page at a time, opening and checking each. */
+/* Reads one device's chain from one source, and checks it. */
 
 #include "includes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "larch/device/trail.h"
-#include "larch/device/usage.h"
+#include "larch/device/source.h"
 #include "larch/record/chain.h"
-#include "larch/record/point.h"
 
 static int
-fetch_catalog(struct larch_trail *t)
+read_piece(struct larch_trail *t, const u_char hash[LARCH_HASH_LEN],
+    struct larch_piece *piece)
 {
-	if (t->readable && larch_catalog_fetch(&t->catalog, t->client,
-	    t->as_owner, &t->archive, t->epoch) != 0)
+	return larch_depots_read(&t->source->depots, hash,
+	    t->subject->archive.device, piece, t->source->notice);
+}
+
+static int
+misplaced(struct larch_trail *t, struct larch_piece *piece)
+{
+	larch_piece_clear(piece);
+	return larch_fail(t->source->notice, "The copy of its records is "
+	    "malformed.");
+}
+
+int
+larch_trail_open_index(struct larch_trail *t, const u_char hash[LARCH_HASH_LEN])
+{
+	if (t->index.kind == LARCH_PIECE_INDEX)
+		return 0;
+	if (read_piece(t, hash, &t->index) != 0)
 		return -1;
-	t->catalog_covers = t->target.count;
+	if (t->index.kind != LARCH_PIECE_INDEX)
+		return misplaced(t, &t->index);
+	t->target = t->index.index.chain;
+	t->enrolled = t->index.index.enrolled;
+	return 0;
+}
+
+/* A legacy never changes, so this goes on from where it stopped. */
+static int
+read_legacy_catalog(struct larch_trail *t)
+{
+	struct larch_sealed_catalog more;
+	struct larch_piece p;
+	int r;
+
+	for (; t->next_piece < t->index.index.catalog; t->next_piece++) {
+		if (read_piece(t, t->index.hashes[t->next_piece], &p) != 0)
+			return -1;
+		if (p.kind == LARCH_PIECE_NAMES)
+			more = (struct larch_sealed_catalog){
+			    .nnames = p.count, .names = p.names };
+		else if (p.kind == LARCH_PIECE_ENTRIES)
+			more = (struct larch_sealed_catalog){
+			    .nentries = p.count, .entries = p.entries };
+		else
+			return misplaced(t, &p);
+		r = larch_catalog_append(&t->sealed, &more);
+		larch_piece_clear(&p);
+		if (r != 0)
+			return larch_fail(t->source->notice, "Out of memory.");
+	}
+	return 0;
+}
+
+int
+larch_trail_read_catalog(struct larch_trail *t)
+{
+	struct larch_sealed_catalog fresh = { 0 };
+
+	if (t->source->is_legacy)
+		return read_legacy_catalog(t);
+	if (larch_catalog_read(&fresh, t->source->client, t->source->as_owner,
+	    t->subject->archive.device) != 0) {
+		larch_catalog_clear_sealed(&fresh);
+		return -1;
+	}
+	larch_catalog_clear_sealed(&t->sealed);
+	t->sealed = fresh;
 	return 0;
 }
 
 static int
-fetch_page(struct larch_trail *t)
+read_legacy_page(struct larch_trail *t)
 {
-	struct larch_request req = {
-		.route = t->as_owner ? LARCH_OWNER_RECORDS_V2 : LARCH_RECORDS_V2
-	};
+	if (read_legacy_catalog(t) != 0)
+		return -1;
+	if (t->next_piece == t->index.count)
+		return 0;
+	if (read_piece(t, t->index.hashes[t->next_piece], &t->page) != 0)
+		return -1;
+	if (t->page.kind != LARCH_PIECE_RECORDS)
+		return misplaced(t, &t->page);
+	t->next_piece++;
+	return 0;
+}
 
-	larch_reply_clear(&t->page);
+static int
+read_page(struct larch_trail *t)
+{
+	const struct larch_source *s = t->source;
+	struct larch_request req = {
+		.route = s->as_owner ? LARCH_OWNER_RECORDS_V2 : LARCH_RECORDS_V2
+	};
+	struct larch_reply rep;
+
+	larch_piece_clear(&t->page);
 	t->position = 0;
-	memcpy(req.device, t->archive.device, sizeof(req.device));
+	if (s->is_legacy)
+		return read_legacy_page(t);
+	memcpy(req.device, t->subject->archive.device, sizeof(req.device));
 	req.page.skip = t->chain.count;
-	req.page.max = larch_client_fit(t->client, sizeof(*t->page.records),
-	    t->page_size);
-	if (t->as_owner)
-		return larch_call(t->client, &req, &t->page);
-	return larch_call_either(t->client, &req, LARCH_RECORDS, &t->page);
+	req.page.max = larch_client_fit(s->client, sizeof(*rep.records),
+	    larch_source_page_size(s));
+	if ((s->as_owner ? larch_call(s->client, &req, &rep) :
+	    larch_call_either(s->client, &req, LARCH_RECORDS, &rep)) != 0)
+		return -1;
+	/* The page takes over the reply's array. */
+	t->page.count = rep.count;
+	t->page.records = rep.records;
+	return 0;
 }
 
 int
@@ -43,12 +129,10 @@ larch_trail_peek(struct larch_trail *t, const struct larch_record **record)
 {
 	*record = NULL;
 	if (t->chain.count < t->target.count) {
-		if ((t->catalog_covers < t->target.count &&
-		    fetch_catalog(t) != 0) ||
-		    (t->position == t->page.count && fetch_page(t) != 0))
+		if (t->position == t->page.count && read_page(t) != 0)
 			return -1;
 		if (larch_seen_reserve(&t->seen) != 0)
-			return larch_fail(t->client->notice, "Out of memory.");
+			return larch_fail(t->source->notice, "Out of memory.");
 		if (t->page.count != 0) {
 			*record = &t->page.records[t->position];
 			return 0;
@@ -59,40 +143,6 @@ larch_trail_peek(struct larch_trail *t, const struct larch_record **record)
 		t->broken = 1;
 	t->target = t->chain;
 	return 0;
-}
-
-static void
-name_dealt(const struct larch_trail *t, struct larch_entry *e)
-{
-	const struct larch_known_name *known;
-
-	if (larch_record_crypt(t->archive.key, e->record->dealt.nonce,
-	    e->record->dealt.name, e->name_hash) != 0)
-		return;
-	e->hashed = 1;
-	if ((known = larch_catalog_name(&t->catalog, e->name_hash)) == NULL)
-		return;
-	e->name = known->name;
-	e->credential = known->credential;
-	if (known->key != NULL)
-		e->fingerprint = known->key->fingerprint;
-}
-
-static void
-name_live(const struct larch_trail *t, struct larch_entry *e)
-{
-	const struct larch_known_key *known;
-	u_char public[LARCH_POINT_LEN];
-
-	if (larch_record_public_key(public, e->record, t->archive.key,
-	    t->share) != 0 ||
-	    (known = larch_catalog_key(&t->catalog, public)) == NULL)
-		return;
-	e->name = known->entry.name;
-	e->credential = known->credential;
-	e->fingerprint = known->fingerprint;
-	if ((e->hashed = e->credential->name_hash != NULL))
-		e->credential->name_hash(e->name, e->name_hash);
 }
 
 /* A copy of a true record would open, so each must also be a new one. */
@@ -108,44 +158,37 @@ is_new(struct larch_trail *t, const struct larch_record *record)
 	return record->dealt.index >= lowest;
 }
 
-static void
-open_record(struct larch_trail *t, struct larch_entry *e)
-{
-	if (e->record->kind == LARCH_RECORD_LIVE)
-		name_live(t, e);
-	else
-		name_dealt(t, e);
-	e->intact = larch_note_open(&t->archive, e->record, &e->note) == 0;
-	e->intact &= is_new(t, e->record);
-}
-
 void
-larch_trail_take(struct larch_trail *t, struct larch_entry *e)
+larch_trail_take(struct larch_trail *t, struct larch_copy *copy)
 {
 	const struct larch_record *record = &t->page.records[t->position++];
+	struct larch_note note;
 
 	larch_chain_add(&t->chain, record);
 	if (t->chain.count == t->anchor.count &&
 	    !larch_chain_equal(&t->chain, &t->anchor))
 		t->broken = 1;
-	*e = (struct larch_entry){
-		.device = t->archive.device, .number = t->chain.count,
-		.record = record
+	if (t->subject->device != NULL &&
+	    larch_chain_equal(&t->chain, &t->source->excused) &&
+	    t->acknowledged < t->chain.count)
+		t->acknowledged = t->chain.count;
+	*copy = (struct larch_copy){
+		.record = *record, .trail = t, .number = t->chain.count,
+		.opens = t->subject->readable &&
+		    larch_note_open(&t->subject->archive, record, &note) == 0,
+		.repeat = !is_new(t, record)
 	};
-	if (t->readable)
-		open_record(t, e);
-	if (t->device != NULL)
-		e->origin = larch_device_sent(t->device, record) ?
-		    LARCH_ORIGIN_OURS : LARCH_ORIGIN_FOREIGN;
-	e->suspect = e->origin == LARCH_ORIGIN_FOREIGN || !e->intact ||
-	    e->name == NULL;
+	larch_record_digest(record, copy->digest);
+	t->junk += !copy->opens || copy->repeat;
+	larch_source_was_alive(t->source, record->time);
 }
 
 void
-larch_trail_clear(struct larch_trail *t)
+larch_trail_free(struct larch_trail *t)
 {
-	larch_reply_clear(&t->page);
-	larch_catalog_clear(&t->catalog);
+	larch_piece_clear(&t->page);
+	larch_piece_clear(&t->index);
+	larch_catalog_clear_sealed(&t->sealed);
 	larch_seen_clear(&t->seen);
-	explicit_bzero(t, sizeof(*t));
+	free(t);
 }
