@@ -180,6 +180,31 @@ settle(struct larch_contact *c, const struct larch_errand *job)
 	    "recovery code.", c->log.url);
 }
 
+/* Any of the keys may have introduced the account, so each must be absent. */
+static int
+is_absent(struct larch_contact *c, const struct larch_errand *job)
+{
+	struct larch_request req = { .route = LARCH_OWNER_ABSENCE };
+	struct larch_notice before = *c->client->notice;
+	u_char asker[LARCH_ID_LEN];
+	struct larch_reply rep;
+	int absent = job->nowners != 0;
+	size_t i;
+
+	for (i = 0; absent && i < job->nowners && i < MAX_KEYS; i++) {
+		c->key = job->owners[i].key;
+		larch_key_id(c->key.public, asker);
+		randombytes_buf(req.challenge, sizeof(req.challenge));
+		absent = larch_call(c->client, &req, &rep) == 0 &&
+		    larch_absence_verify(larch_absence_of(&rep), asker,
+		    req.challenge, c->log.id) == 0;
+	}
+	if (job->nowners != 0)
+		c->key = job->owners[0].key;
+	*c->client->notice = before;
+	return absent;
+}
+
 static int
 ask(struct larch_contact *c, const struct larch_errand *job, int with_load)
 {
@@ -274,6 +299,8 @@ larch_contact_visit(struct larch_contact *c, const struct larch_errand *job)
 		c->state = LARCH_CONTACT_ANSWERED;
 	else if (c->mirror.refusal == LARCH_OK)
 		c->state = LARCH_CONTACT_SILENT;
+	else if (job->several && is_unauthorized(c) && is_absent(c, job))
+		c->state = LARCH_CONTACT_ABSENT;
 	else
 		c->state = LARCH_CONTACT_REFUSED;
 	if (r != 0 && c->notice.text[0] == '\0')

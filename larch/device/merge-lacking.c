@@ -70,8 +70,8 @@ said_of(const struct packer *p, const struct larch_epoch *e)
 
 /*
  * A log takes a list in place only as part of a rekey. A list out of an epoch
- * that is gone there is carried only if it is the owner's own, as an old code
- * could otherwise have us fill the log's room for lists.
+ * that has ended is carried only if it is the owner's own, or for the sake of
+ * its switch. An old code could otherwise have us fill the log's room.
  */
 static int
 would_take_list(const struct packer *p, const struct larch_epoch *e)
@@ -82,6 +82,8 @@ would_take_list(const struct packer *p, const struct larch_epoch *e)
 		return p->to->mirror.ledger.first == NULL;
 	if (is_listed(p, e->list))
 		return 1;
+	if (larch_epoch_is_ended(e->source) && !larch_epoch_is_switched(e))
+		return 0;
 	source = said_of(p, e->source);
 	return !e->in_place && source != NULL &&
 	    source->state == LARCH_EPOCH_SERVING &&

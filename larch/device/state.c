@@ -8,6 +8,18 @@
 #include "larch/base/codec.h"
 #include "larch/device/state.h"
 
+/*
+ * A device can move to a log before it has talked to it. The format needs a
+ * pin, so it then has one of zeros, which no key matches.
+ */
+static void
+pins_fields(struct larch_codec *c, struct larch_tls_keys *pins)
+{
+	struct larch_tls_keys none = { .count = 1 };
+
+	larch_codec_tls_keys(c, c->writing && pins->count == 0 ? &none : pins);
+}
+
 static void
 chain_fields(struct larch_codec *c, struct larch_log_view *view)
 {
@@ -25,7 +37,7 @@ state_fields(struct larch_codec *c, struct larch_state *s,
 	larch_codec_text(c, view->log.url, sizeof(view->log.url));
 	larch_codec_require(c, larch_url_valid(view->log.url));
 	larch_codec_fixed(c, view->log.id);
-	larch_codec_tls_keys(c, &view->pins);
+	pins_fields(c, &view->pins);
 	larch_codec_fixed(c, s->enrolment.device);
 	larch_codec_fixed(c, s->key_seed);
 	larch_codec_fixed(c, s->archive_key);
@@ -67,7 +79,7 @@ view_fields(struct larch_codec *c, u_char device[LARCH_ID_LEN],
 {
 	larch_codec_header(c, "larch-view", 1);
 	larch_codec_bytes(c, device, LARCH_ID_LEN);
-	larch_codec_tls_keys(c, &view->pins);
+	pins_fields(c, &view->pins);
 	chain_fields(c, view);
 	return larch_codec_end(c);
 }
