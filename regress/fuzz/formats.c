@@ -326,5 +326,7 @@ const struct fuzz_mode fuzz_modes[] = {
 	{ run_excused, seed_excused },
 	{ run_relay_message, seed_relay_message },
 	{ run_relay_lie, seed_relay_lie },
+	{ run_quorum_message, seed_quorum_message },
+	{ run_quorum_nonce, seed_quorum_nonce },
 	{ NULL, NULL }
 };

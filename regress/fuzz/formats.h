@@ -26,6 +26,10 @@ seed_fn	seed_ledger, seed_report;
 run_fn	run_relay_message, run_relay_lie;
 seed_fn	seed_relay_message, seed_relay_lie;
 
+/* formats-quorum.c */
+run_fn	run_quorum_message, run_quorum_nonce;
+seed_fn	seed_quorum_message, seed_quorum_nonce;
+
 void	seed_file(const char *path);
 void	seed_text(const char *);
 

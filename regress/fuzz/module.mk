@@ -16,7 +16,8 @@ $(FUZZ_TARGETS:%=$(O)/fuzz-%): private LD = clang -fsanitize=fuzzer
 
 # Arithmetic on fixed sizes has no branches to find, and tracing it is slow.
 $(call objs,crypto/field.c crypto/ladder*.c psi/rijndael*.c kem/lanes*.c \
-    kem/power-avx2.c larch/proof/gf128.c): FUZZ_CFLAGS = -O2 -fno-sanitize=all
+    kem/power-avx2.c larch/proof/gf128.c larch/math/select.c): \
+    FUZZ_CFLAGS = -O2 -fno-sanitize=all
 $(call objs,kem/ntt.c kem/poly.c larch/proof/aes.c larch/proof/invert.c \
     larch/proof/prg.c larch/proof/sha256.c larch/proof/vole.c \
     larch/proof/word.c larch/proof/eval.c larch/proof/tree.c): \
