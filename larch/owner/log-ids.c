@@ -38,3 +38,14 @@ larch_log_ids_find(const struct larch_log_ids *ids,
 	}
 	return -1;
 }
+
+void
+larch_log_ids_hash(const struct larch_log_ids *ids, u_char out[LARCH_HASH_LEN])
+{
+	struct larch_logs logs = { .count = ids->count };
+	uint32_t i;
+
+	for (i = 0; i < ids->count; i++)
+		memcpy(logs.log[i].id, ids->id[i], LARCH_HASH_LEN);
+	larch_logs_hash(&logs, out);
+}

@@ -38,6 +38,9 @@ struct larch_log_ids {
 void	larch_log_ids_of(struct larch_log_ids *, const struct larch_logs *);
 int	larch_log_ids_equal(const struct larch_log_ids *,
 	    const struct larch_log_ids *);
+/* The same hash as larch_logs_hash(). */
+void	larch_log_ids_hash(const struct larch_log_ids *,
+	    u_char out[LARCH_HASH_LEN]);
 /* Returns the log's position, or -1. */
 int	larch_log_ids_find(const struct larch_log_ids *,
 	    const u_char id[LARCH_HASH_LEN]);

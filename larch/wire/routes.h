@@ -48,6 +48,10 @@
 	X(OWNER_RUN_STEP, "/v2/owner/run/step", OWNER, run_step, run_answer) \
 	X(NAMES_V2, "/v2/names", DEVICE, page, names) \
 	X(RECORDS_V2, "/v2/records", DEVICE, page, records) \
+	X(QUORUM_PULSE, "/v2/quorum/pulse", DEVICE, quorum_id, quorum_pulse) \
+	X(QUORUM_NONCE, "/v2/quorum/nonce", DEVICE, quorum_want, quorum_nonce) \
+	X(QUORUM_SIGN, "/v2/quorum/sign", DEVICE, quorum_sign, quorum_answer) \
+	X(QUORUM_DROP, "/v2/quorum/drop", DEVICE, quorum_id, empty) \
 	X(OWNER_NAMES_V2, "/v2/owner/names", OWNER, device_page, names) \
 	X(OWNER_RECORDS_V2, "/v2/owner/records", OWNER, device_page, records)
 

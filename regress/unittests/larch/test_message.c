@@ -16,6 +16,7 @@
 #include "larch/relay/message.h"
 #include "larch/scheme/dealt/message.h"
 #include "larch/scheme/live/message.h"
+#include "larch/scheme/quorum/message.h"
 #include "larch/wire/identity.h"
 #include "tests.h"
 
@@ -144,6 +145,7 @@ test_reply(struct sshbuf *b, enum larch_route route, enum larch_error error)
 	struct larch_record records[3];
 	struct larch_epoch_standing epoch = { .state = LARCH_EPOCH_ERASED };
 	struct larch_verdict verdict = { "no" };
+	struct quorum_batch_info batch = { .quorum = 6, .count = 9, .left = 1 };
 	size_t i, len;
 	u_char *p;
 
@@ -159,6 +161,12 @@ test_reply(struct sshbuf *b, enum larch_route route, enum larch_error error)
 		*larch_run_answer_of(&rep) = (struct larch_run_answer){
 		    .output.mail = { 1, { { 1, 2, 0, documents[0] } } },
 		    .output.part = documents[1], .finished = 1 };
+	else if (route == LARCH_QUORUM_PULSE)
+		*larch_quorum_pulse_of(&rep) =
+		    (struct larch_quorum_pulse){ { .serves = 1 }, 1, &batch };
+	else if (route == LARCH_QUORUM_NONCE)
+		larch_quorum_nonce_of(&rep)->health =
+		    (struct quorum_health){ .serves = 1 };
 	else if (route == LARCH_LIVE_OFFER)
 		larch_live_offer_of(&rep)->offer = NULL;
 	else if (route == LARCH_ENROLL_V2)
@@ -185,6 +193,33 @@ test_reply(struct sshbuf *b, enum larch_route route, enum larch_error error)
 		get_reply(p, len, route);
 		p[i] ^= 0x80;
 	}
+}
+
+/* Each spoils one number of a pulse that lists a batch of nine. */
+static void
+test_pulse(struct sshbuf *b)
+{
+	static const struct { size_t from_end; uint32_t value; } lies[] = {
+		{ 4, 0 }, { 4, 10 }, { 8, 10 }, { 12, QUORUM_MAX_BATCH + 1 },
+		{ 16, 0 }, { 16, 1 << LARCH_MAX_LOGS },
+		{ 52, QUORUM_MAX_BATCHES + 1 }
+	};
+	struct quorum_batch_info batch = { .quorum = 6, .count = 9, .left = 1 };
+	struct larch_reply rep = { .route = LARCH_QUORUM_PULSE };
+	size_t i;
+
+	TEST_START("a pulse's counts must fit their batch");
+	*larch_quorum_pulse_of(&rep) =
+	    (struct larch_quorum_pulse){ .nbatches = 1, .batches = &batch };
+	for (i = 0; i < sizeof(lies) / sizeof(*lies); i++) {
+		sshbuf_reset(b);
+		ASSERT_INT_EQ(larch_reply_put(b, &rep), 0);
+		ASSERT_INT_EQ(sshbuf_poke_u32(b,
+		    sshbuf_len(b) - lies[i].from_end, lies[i].value), 0);
+		ASSERT_INT_NE(get_reply(sshbuf_ptr(b), sshbuf_len(b),
+		    rep.route), 0);
+	}
+	TEST_DONE();
 }
 
 static void
@@ -277,6 +312,7 @@ message_tests(void)
 		TEST_DONE();
 	}
 	test_limits(b);
+	test_pulse(b);
 	test_kinds(b);
 	test_identity();
 	sshbuf_free(documents[0]);

@@ -75,6 +75,7 @@ void	test_introduce(void);
 void	test_legacy(void);
 void	test_live_setup(void);
 void	test_live_sign(void);
+void	test_quorum_sign(void);
 void	test_locked(void);
 void	test_restore(void);
 void	test_several(void);

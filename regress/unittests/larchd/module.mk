@@ -4,7 +4,7 @@ $(O)/test_larchd: EXTRA_LIBS = $(LARCHD_CORE_LIBS) \
     $(addprefix -Xlinker --wrap=,paillier_generate paillier_decrypt \
     commit_generate live_ask_fault live_offer_make live_query_fault)
 $(O)/test_larchd: $(LARCHD_CORE_OBJS) \
-    $(call objs,larch/scheme/live/device/query.c)
+    $(call objs,larch/scheme/*/device/query.c)
 # regress/larchd-store.sh runs it on PostgreSQL.
 regress-programs: $(O)/test_larchd
 endif

@@ -178,6 +178,7 @@ test_live(void)
 	now = time(NULL);
 	test_live_setup();
 	test_live_sign();
+	test_quorum_sign();
 	now = later;
 	ASSERT_INT_EQ(store_begin(&store, 1), 0);
 	ASSERT_INT_EQ(store_end(&store, store_empty(&store)), 0);

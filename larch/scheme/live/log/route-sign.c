@@ -36,9 +36,6 @@ read_signer(struct call *c, struct live_signer *signer)
 
 	if ((r = call_live_keys(c, 0, archive, share)) != 0)
 		return r;
-	if (!c->device.armed)
-		return call_refuse(c, LARCH_ERR_CONFLICT,
-		    "this log does not sign alone for this device");
 	live_pair_of(&pair, c);
 	live_signer_init(signer, &pair, archive, share);
 	return 0;
