@@ -8,9 +8,10 @@ import cpu
 import live
 import logins
 import plot
+import quorum
 import rig
 
-SECTIONS = ("logins", "sshd", "larch", "live", "bytes", "delay")
+SECTIONS = ("logins", "sshd", "larch", "live", "quorum", "bytes", "delay")
 
 
 def main() -> None:
@@ -37,6 +38,8 @@ def main() -> None:
         cpu.larch(unit)
     if "live" in sections:
         live.report(few)
+    if "quorum" in sections:
+        quorum.report(max(1, few // 2), unit)
     if "bytes" in sections:
         logins.wire_bytes()
     if "delay" in sections:

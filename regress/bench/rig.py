@@ -129,6 +129,15 @@ def larch(*words: Word) -> str:
     return run(PREFIX / "bin/ssh-larch", *words)
 
 
+def register() -> Path:
+    """A new key on the device that enrolled last."""
+    key = OBJ / "split"
+    key.unlink(missing_ok=True)
+    Path(f"{key}.pub").unlink(missing_ok=True)
+    larch("register", "bench", "-f", key, "-N", "")
+    return key
+
+
 @dataclass(frozen=True)
 class Log:
     pid: int
@@ -148,21 +157,17 @@ class Log:
     def split_key(self, presignatures: int) -> Path:
         """A key on a new device, which signs live if it has no presignatures."""
         self.enroll(presignatures)
-        key = OBJ / "split"
-        key.unlink(missing_ok=True)
-        Path(f"{key}.pub").unlink(missing_ok=True)
-        larch("register", "bench", "-f", key, "-N", "")
-        return key
+        return register()
 
 
 @contextlib.contextmanager
-def log(via: int = LOG_PORT, *, keep: bool = False) -> Iterator[Log]:
-    """A new larchd. With "keep", it has the last one's state."""
-    state = OBJ / "log"
+def log(via: int = LOG_PORT, *, port: int = LOG_PORT, keep: bool = False) -> Iterator[Log]:
+    """A new larchd. With "keep", it has the state of the last one on that port."""
+    state = OBJ / f"log{port}"
     if not keep:
         shutil.rmtree(state, ignore_errors=True)
-    serve = ("serve", "--state", state, "--listen", f"127.0.0.1:{LOG_PORT}")
-    with daemon(LOG_PORT, PREFIX / "sbin/larchd", *serve) as pid:
+    serve = ("serve", "--state", state, "--listen", f"127.0.0.1:{port}")
+    with daemon(port, PREFIX / "sbin/larchd", *serve) as pid:
         yield Log(pid, state, via)
 
 
