@@ -102,7 +102,7 @@ struct larch_report {
 
 /*
  * The reply of LARCH_OWNER_DEVICES_V2: two arrays, each as long as the reply's
- * count. An X is zero once its x has been erased.
+ * count. An X is zero unless this log alone has its x.
  */
 struct larch_roster {
 	struct larch_device_info *devices;

@@ -12,10 +12,13 @@ struct verdict {
 	int seated, active, revoked, frozen;
 	uint32_t hourly_limit;
 	const struct larch_epoch *highest;	/* that has its wrap */
-	int keeps_x, gets_x;
-	u_char x[LARCH_SCALAR_LEN];		/* that it gets */
-	const struct larch_member *live;	/* if it is upgraded */
-	int live_fits;				/* by its share in that epoch */
+
+	/* Its member in each kind of epoch, if there is one. */
+	const struct larch_member *keeper;	/* that has the row's x */
+	const struct larch_member *giver;	/* that has an x for the row */
+	const struct larch_member *upgraded;	/* of several logs */
+	int keeps_x;
+	u_char x[LARCH_SCALAR_LEN];		/* the giver's */
 };
 
 /* Has the account been on this log alone, from its start up to this epoch? */
@@ -42,6 +45,31 @@ hear_terms(struct verdict *v, const struct larch_epoch *e,
 		v->highest = e;
 }
 
+/*
+ * Whoever has the owner's key can deal a made-up x under a device's id. That
+ * epoch must not keep the true x alive, or lend it an archive key.
+ */
+static int
+hear_x(struct store *s, const struct device *d, struct verdict *v,
+    const struct larch_epoch *e, const struct larch_member *m)
+{
+	int r, fits = 1;
+
+	if (!d->armed)
+		return 0;
+	/* A damaged x stays, for a restore to mend. */
+	if (!is_original(e) && (r = store_device_fits(s, d, m, &fits)) != 0) {
+		if (r != DB_DAMAGED)
+			return r;
+		fits = 1;
+	}
+	if (fits) {
+		v->keeps_x = 1;
+		v->keeper = m;
+	}
+	return 0;
+}
+
 /* For a seat that is not revoked. A damaged share must not hold up a switch. */
 static int
 hear_share(struct store *s, const struct device *d, struct verdict *v,
@@ -58,19 +86,16 @@ hear_share(struct store *s, const struct device *d, struct verdict *v,
 	    memcmp(d->signer, m->signer, LARCH_ID_LEN) == 0;
 	if (fits && alone && !k->locked) {
 		memcpy(v->x, share.secret, sizeof(v->x));
-		v->gets_x = 1;
+		v->giver = m;
 	}
 	explicit_bzero(&share, sizeof(share));
 	/* Only a share that was dealt apart from a revocation outlasts it. */
 	if (!fits && (d->info.flags & LARCH_DEVICE_REVOKED))
 		return 0;
 	v->active = 1;
-	v->keeps_x |= alone;
-	if ((m->flags & LARCH_MEMBER_LIVE) && !v->live_fits) {
-		v->live = m;
-		v->live_fits = fits;
-	}
-	return 0;
+	if (fits && !alone && (m->flags & LARCH_MEMBER_LIVE))
+		v->upgraded = m;
+	return alone ? hear_x(s, d, v, k->epoch, m) : 0;
 }
 
 static int
@@ -81,7 +106,7 @@ hear(struct store *s, const struct device *d, struct verdict *v,
 
 	/* A restore can bring a row whose documents are still to come. */
 	if (seat == NULL) {
-		v->keeps_x |= k->serves && is_original(k->epoch);
+		v->keeps_x |= d->armed && k->serves && is_original(k->epoch);
 		return 0;
 	}
 	if (k->serves)
@@ -91,9 +116,17 @@ hear(struct store *s, const struct device *d, struct verdict *v,
 	return k->serves ? hear_share(s, d, v, k, &seat->member) : 0;
 }
 
+/* The member whose x the row is to have, or NULL. */
+static const struct larch_member *
+member_with_x(const struct verdict *v)
+{
+	return v->keeps_x ? v->keeper : v->giver;
+}
+
 static int
 save_terms(struct store *s, struct device *d, const struct verdict *v)
 {
+	const struct larch_member *m = member_with_x(v);
 	struct larch_device_info *info = &d->info;
 
 	if (!v->seated)
@@ -109,6 +142,9 @@ save_terms(struct store *s, struct device *d, const struct verdict *v)
 	if (v->highest != NULL)
 		memcpy(info->wrap, larch_epoch_seat(v->highest,
 		    info->id)->member.archive.wrap, sizeof(info->wrap));
+	if (m != NULL && (m->flags & LARCH_MEMBER_KEYS))
+		memcpy(info->commitment, m->archive.commitment,
+		    sizeof(info->commitment));
 	return store_device_save(s, d);
 }
 
@@ -117,10 +153,10 @@ settle_x(struct store *s, struct device *d, const struct verdict *v)
 {
 	int r;
 
-	if (v->keeps_x && !(d->info.flags & LARCH_DEVICE_REVOKED)) {
-		if (d->armed)
+	if (!(d->info.flags & LARCH_DEVICE_REVOKED)) {
+		if (v->keeps_x)
 			return 0;
-		if (v->gets_x)
+		if (v->giver != NULL)
 			return store_device_arm(s, d, v->x);
 	}
 	if (!d->armed && (r = store_share_any(s, d->number)) != DB_NO_ROW)
@@ -128,18 +164,26 @@ settle_x(struct store *s, struct device *d, const struct verdict *v)
 	return store_device_disarm(s, d);
 }
 
-/* A and X never change, so a row gets them only once. */
+/* Live signing uses the row's x, so A and X come from the epoch of that x. */
 static int
-allow_live(struct store *s, const struct device *d, const struct verdict *v)
+settle_live(struct store *s, const struct device *d, const struct verdict *v)
 {
-	int r, fits = v->live_fits;
+	const struct larch_member *m = d->armed ? member_with_x(v) :
+	    v->upgraded;
+	u_char archive[LARCH_POINT_LEN], share[LARCH_POINT_LEN];
+	int r, fits = 1;
 
-	if (d->live || v->live == NULL)
+	if (m == NULL || !(m->flags & LARCH_MEMBER_LIVE))
+		return d->live && v->seated ?
+		    store_device_set_live(s, d, NULL) : 0;
+	r = d->live ? store_device_live_keys(s, d, archive, share) : DB_NO_ROW;
+	if (r == 0 && memcmp(share, m->share, sizeof(share)) == 0 &&
+	    memcmp(archive, m->archive.point, sizeof(archive)) == 0)
 		return 0;
-	if (!fits && d->armed &&
-	    (r = store_device_fits(s, d, v->live, &fits)) != 0)
+	if ((r != 0 && r != DB_NO_ROW && r != DB_DAMAGED) ||
+	    (d->armed && (r = store_device_fits(s, d, m, &fits)) != 0))
 		return r;
-	return fits ? store_device_allow_live(s, d, v->live) : 0;
+	return store_device_set_live(s, d, fits ? m : NULL);
 }
 
 int
@@ -154,7 +198,7 @@ store_follow_device(struct store *s, struct device *d,
 		r = hear(s, d, &v, &kept[i]);
 	if (r == 0 && (r = save_terms(s, d, &v)) == 0 &&
 	    (r = settle_x(s, d, &v)) == 0)
-		r = allow_live(s, d, &v);
+		r = settle_live(s, d, &v);
 	explicit_bzero(&v, sizeof(v));
 	return r;
 }

@@ -10,6 +10,8 @@
 #include "larch/log/store/store-ledger.h"
 #include "larch/math/curve.h"
 
+#define SET_LIVE	"UPDATE devices SET live = $2 WHERE number = $1"
+
 /* The column "live" holds this, sealed so that it fits no other device. */
 struct live_keys {
 	u_char archive[LARCH_POINT_LEN], share[LARCH_POINT_LEN];
@@ -162,16 +164,19 @@ store_device_live_keys(struct store *s, const struct device *d,
 }
 
 int
-store_device_allow_live(struct store *s, const struct device *d,
+store_device_set_live(struct store *s, const struct device *d,
     const struct larch_member *m)
 {
 	struct live_keys keys;
 	u_char sealed[sizeof(keys) + KEYRING_OVERHEAD];
 
+	if (m == NULL)
+		return db_run(s->db, SET_LIVE,
+		    DB_ARGS(DB_INT(d->number), DB_BYTES(NULL, 0)));
 	memcpy(keys.archive, m->archive.point, sizeof(keys.archive));
 	memcpy(keys.share, m->share, sizeof(keys.share));
 	keyring_seal(s->keyring, DEVICE_SLOT("live points", d, 0), sealed,
 	    &keys, sizeof(keys));
-	return db_run(s->db, "UPDATE devices SET live = $2 WHERE number = $1",
+	return db_run(s->db, SET_LIVE,
 	    DB_ARGS(DB_INT(d->number), DB_ARRAY(sealed)));
 }

@@ -41,8 +41,11 @@ int	store_device_point(struct store *, const struct device *,
 int	store_device_fits(struct store *, const struct device *,
 	    const struct larch_member *, int *fits);
 
-/* Gives the device the member's A and X. Check first that they are its own. */
-int	store_device_allow_live(struct store *, const struct device *,
+/*
+ * Gives the device the member's A and X, or takes them away if that is NULL.
+ * Check first that they are the device's own.
+ */
+int	store_device_set_live(struct store *, const struct device *,
 	    const struct larch_member *);
 
 /* Opens A and X of a device that may sign live. */

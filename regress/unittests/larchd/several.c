@@ -316,7 +316,8 @@ switch_to(epoch_t e, const struct party *owner, const struct party *heir,
 }
 
 static int
-receive(const struct party *owner, epoch_t e, const u_char *hash)
+receive(const struct party *owner, epoch_t e, const u_char *hash,
+    const struct party *as)
 {
 	struct call *c = call_of(owner);
 	struct holding_deal deal;
@@ -326,7 +327,8 @@ receive(const struct party *owner, epoch_t e, const u_char *hash)
 	if ((r = holding_deal_begin(c, e->list->id, 0, &deal)) == 0) {
 		for (m = deal.members; m < deal.members + deal.count; m++) {
 			ASSERT_MEM_ZERO_EQ(m->share, sizeof(m->share));
-			memcpy(m->share, secret_in(m->id, e), sizeof(m->share));
+			memcpy(m->share, as != NULL ? derive(as->id, NULL) :
+			    secret_in(m->id, e), sizeof(m->share));
 		}
 		r = holding_deal_install(c, &deal, hash);
 	}
@@ -341,7 +343,13 @@ receive(const struct party *owner, epoch_t e, const u_char *hash)
 int
 deal_in(const struct party *owner, epoch_t e)
 {
-	return receive(owner, e, transcript);
+	return receive(owner, e, transcript, NULL);
+}
+
+int
+deal_in_as(const struct party *owner, epoch_t e, const struct party *as)
+{
+	return receive(owner, e, transcript, as);
 }
 
 int
@@ -349,7 +357,7 @@ deal_in_another(const struct party *owner, epoch_t e)
 {
 	static const u_char another[LARCH_HASH_LEN] = { 'o' };
 
-	return receive(owner, e, another);
+	return receive(owner, e, another, NULL);
 }
 
 int

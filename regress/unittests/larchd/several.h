@@ -66,6 +66,8 @@ struct sshbuf *switch_to(epoch_t, const struct party *owner,
 /* These return the outcome. A switch has the transcript of deal_in(). */
 int	deal_in(const struct party *owner, epoch_t);
 int	deal_in_another(const struct party *owner, epoch_t);
+/* Gives every member the x of this other device. */
+int	deal_in_as(const struct party *owner, epoch_t, const struct party *);
 int	deal_out(const struct party *owner, epoch_t, const struct party *device,
 	    u_char share[LARCH_SCALAR_LEN]);
 int	deal_release(const struct party *owner, epoch_t);

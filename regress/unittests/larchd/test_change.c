@@ -163,15 +163,21 @@ test_switch(void)
 	TEST_DONE();
 }
 
+static void
+drop(struct larch_document *d, epoch_t dropped)
+{
+	d->list.ndrops = 1;
+	d->list.drops = xcalloc(1, sizeof(*d->list.drops));
+	memcpy(d->list.drops[0], dropped->list->id, LARCH_HASH_LEN);
+}
+
 static epoch_t
 propose_dropping(epoch_t source, epoch_t dropped, const struct party *key)
 {
 	struct larch_document *d = draft_to(source, THREE);
 	epoch_t e;
 
-	d->list.ndrops = 1;
-	d->list.drops = xcalloc(1, sizeof(*d->list.drops));
-	memcpy(d->list.drops[0], dropped->list->id, LARCH_HASH_LEN);
+	drop(d, dropped);
 	TAKEN(offer(key, (e = list_to(d, key, key))->list->bytes));
 	return e;
 }
@@ -296,6 +302,68 @@ test_alone(void)
 	TEST_DONE();
 }
 
+/*
+ * The key of the first epoch deals from a log of its own, which checks nothing.
+ * The list gives the device the X and the archive of "forged".
+ */
+static epoch_t
+plant(epoch_t first, const struct party *forged, const struct party *key)
+{
+	struct larch_document *d;
+	struct larch_member *m;
+	epoch_t e;
+
+	m = member_of(d = draft_to(first, "a"), &device);
+	memcpy(m->share, forged->share, sizeof(m->share));
+	m->archive = forged->archive;
+	TAKEN(offer(key, (e = list_to(d, &owner, &rival))->list->bytes));
+	TAKEN(offer(key, switch_to(e, &owner, &rival, NULL)));
+	e = list_to(draft_to(e, "u"), &rival, &rival);
+	TAKEN(offer(key, e->list->bytes));
+	IS(deal_in_as(key, e, forged), OK);
+	TAKEN(offer(key, switch_to(e, &rival, &rival, NULL)));
+	return e;
+}
+
+static void
+test_forgery(void)
+{
+	struct larch_document *d;
+	struct party forged;
+	struct device row;
+	epoch_t first, planted, e;
+
+	TEST_START("a rival's made-up x lends the true x no archive key");
+	new_owner(&heir);
+	new_owner(&rival);
+	new_account(&forged, &owner, "abc");
+	first = new_account(&device, &owner, THREE);
+	e = change_to(first, THREE, &owner, &heir);
+	planted = plant(first, &forged, &heir);
+	IS(may_presign(&device, e), OK);
+	d = draft_to(e, "u");
+	drop(d, planted);
+	TAKEN(offer(&heir, (e = list_to(d, &heir, &heir))->list->bytes));
+	IS(deal_in(&heir, e), OK);
+	TAKEN(offer(&heir, switch_to(e, &heir, &heir, &rival)));
+	IS(may_sign_live(&device, 0), OK);
+	ASSERT_INT_EQ(store_device_named(&store, device.id, &row), 0);
+	ASSERT_INT_EQ(store_device_share(&store, &row, share), 0);
+	ASSERT_MEM_EQ(share, secret_of(&device, e), sizeof(share));
+	ASSERT_MEM_EQ(row.info.commitment, device.archive.commitment,
+	    LARCH_COMMITMENT_LEN);
+	TEST_DONE();
+
+	TEST_START("nor does it keep the true x through a revocation");
+	new_owner(&rival);
+	plant(first, &forged, &heir);
+	IS(may_sign_live(&device, 0), OK);
+	TAKEN(tell(&heir, in(e, LARCH_DOC_REVOKE, &device)));
+	ASSERT_INT_EQ(store_device_share(&store, &row, share), 0);
+	ASSERT_MEM_NE(share, secret_of(&device, e), sizeof(share));
+	TEST_DONE();
+}
+
 static void
 test_old_device(void)
 {
@@ -332,6 +400,7 @@ test_change(void)
 	test_switch();
 	test_rivals();
 	test_alone();
+	test_forgery();
 	test_old_device();
 	larch_ledger_clear(&papers);
 }
