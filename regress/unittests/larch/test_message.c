@@ -50,6 +50,9 @@ make_request(struct larch_request *req, enum larch_route route)
 		larch_sign_of(req)->record.kind = LARCH_RECORD_DEALT;
 		larch_sign_of(req)->proof_len = 9;
 		larch_sign_of(req)->proof = (void *)elements;
+	} else if (route == LARCH_ENROLL_V2) {
+		larch_token_of(req)->logs.count = 3;
+		larch_token_of(req)->statement = documents[0];
 	} else if (route == LARCH_CONFIRM_V2)
 		larch_confirmation_of(req)->document = documents[0];
 	else if (route == LARCH_OWNER_PIECE_PUT)
@@ -226,6 +229,7 @@ static void
 test_limits(struct sshbuf *b)
 {
 	struct larch_request req;
+	struct larch_log_ids *logs = &larch_token_of(&req)->logs;
 	u_char *p;
 
 	TEST_START("indexes cannot wrap around");
@@ -236,6 +240,17 @@ test_limits(struct sshbuf *b)
 	make_request(&req, LARCH_CHUNK);
 	larch_chunk_of(&req)->first = UINT32_MAX - larch_chunk_of(&req)->count +
 	    1;
+	ASSERT_INT_NE(larch_request_put(b, &req, log_id, &key), 0);
+	TEST_DONE();
+
+	TEST_START("an enrolment names 1, 3 or 5 logs, and none twice");
+	make_request(&req, LARCH_ENROLL_V2);
+	for (logs->count = 1; logs->count <= 7; logs->count++) {
+		ASSERT_INT_EQ(larch_request_put(b, &req, log_id, &key) == 0,
+		    larch_logs_count_valid(logs->count));
+	}
+	logs->count = 3;
+	memcpy(logs->id[2], logs->id[0], LARCH_HASH_LEN);
 	ASSERT_INT_NE(larch_request_put(b, &req, log_id, &key), 0);
 	TEST_DONE();
 
