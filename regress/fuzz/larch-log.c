@@ -8,6 +8,7 @@
 #include "regress/fuzz/larch.h"
 
 struct service log_service;
+u_char log_token[LARCH_TOKEN_LEN];
 struct store log_store;
 
 static struct store saved;
@@ -51,6 +52,7 @@ log_invite(struct larch_invitation *code)
 	};
 	memcpy(code->logs.log[0].id, keyring.log_id, LARCH_HASH_LEN);
 	arc4random_buf(code->token, sizeof(code->token));
+	memcpy(log_token, code->token, sizeof(log_token));
 	larch_token_hash(code->token, inv.token);
 	OK(store_begin(&log_store, 1));
 	OK(store_end(&log_store, store_invitation_add(&log_store, &inv, now)));

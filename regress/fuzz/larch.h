@@ -18,6 +18,7 @@
 
 extern struct service log_service;
 extern struct store log_store;
+extern u_char log_token[LARCH_TOKEN_LEN];	/* of the last invitation */
 
 void	log_setup(void);
 void	log_invite(struct larch_invitation *);

@@ -78,6 +78,45 @@ run_requests(struct sshbuf *in)
 	return r;
 }
 
+/* Appends the request, as signed by a key that the log does not know. */
+static void
+put_request(struct sshbuf *seed, const struct larch_request *req)
+{
+	const u_char secret[LARCH_SEED_LEN] = { 1 };
+	struct sshbuf *m = fuzz_buffer(), *body = fuzz_buffer();
+	struct larch_key key;
+
+	larch_key_from_seed(&key, secret);
+	OK(larch_request_put(body, req, log_store.keyring->log_id, &key));
+	fuzz_put_route(m, larch_route_path(req->route));
+	OK(sshbuf_put_u8(m, 0));
+	OK(sshbuf_putb(m, body));
+	fuzz_put_message(seed, m);
+}
+
+/* The device has one log, so it never sends these. */
+static void
+seed_strangers(void)
+{
+	struct larch_request req = { .route = LARCH_OWNER_ABSENCE };
+	struct larch_token *t = larch_token_of(&req);
+	struct sshbuf *seed = fuzz_buffer();
+
+	put_request(seed, &req);
+	req.route = LARCH_OWNER_INTRODUCE;
+	memcpy(larch_introduction_of(&req)->token, log_token, LARCH_TOKEN_LEN);
+	put_request(seed, &req);
+	fuzz_seed(seed);
+
+	req.route = LARCH_ENROLL_V2;
+	*t = (struct larch_token){ .logs = { 3, { { 1 }, { 2 } } },
+	    .statement = fuzz_bytes("an invite", 9) };
+	memcpy(t->token, log_token, sizeof(t->token));
+	memcpy(t->logs.id[2], log_store.keyring->log_id, LARCH_HASH_LEN);
+	put_request(seed = fuzz_buffer(), &req);
+	fuzz_seed(seed);
+}
+
 static void
 seed_requests(void)
 {
@@ -91,6 +130,7 @@ seed_requests(void)
 	device_record(DEVICE_LOGIN);
 	OK(sshbuf_putb(net_requests, fuzz_copy(net_requests)));
 	fuzz_seed(net_requests);
+	seed_strangers();
 }
 
 /*
