@@ -262,7 +262,7 @@ account_offer(struct call *c, struct account *a, struct larch_document *d,
 	*fault = NULL;
 	if (larch_ledger_find(l, d->id) != NULL)
 		goto drop;
-	/* The checks cost more than this, and only a signer may cause them. */
+	/* Verify first, so that a forgery cannot cause the costlier checks. */
 	if (larch_document_verify(d) != 0) {
 		*fault = "a document's signature is wrong";
 		goto drop;

@@ -44,7 +44,7 @@ admission_require_room(struct call *c, const struct account_row *a,
 	return r;
 }
 
-/* The log's messages and limits go by both, so no two devices share either. */
+/* The log finds a device by either its id or its key, so both are unique. */
 int
 admission_require_unused(struct call *c, const u_char id[LARCH_ID_LEN])
 {

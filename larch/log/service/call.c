@@ -37,7 +37,10 @@ call_authenticate(struct call *c, int lock)
 	return r;
 }
 
-/* The owner cannot see such a device, so it ends with its invitation. */
+/*
+ * An enrolling device is hidden from its owner, who could not revoke it. So it
+ * may do nothing once its invitation and the grace after that have run out.
+ */
 static int
 authorize_enrolling(struct call *c)
 {

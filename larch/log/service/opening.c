@@ -15,7 +15,10 @@
 /* Naming so many devices costs the signer one request. */
 #define DEVICES_A_REQUEST	2
 
-/* No nonce is zero, and until one is drawn nothing can have named it. */
+/*
+ * The stored nonce is zero from a restore until it is first asked for. A zero
+ * in a statement is from before any restore, and must not pass for that.
+ */
 static int
 names_this_restore(const struct account_row *row,
     const u_char nonce[LARCH_RESTORE_NONCE_LEN])

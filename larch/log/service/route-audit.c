@@ -12,7 +12,7 @@
 #include "larch/log/store/store-ledger.h"
 #include "larch/wire/identity.h"
 
-/* Describing so many devices, with their X, costs the owner one request. */
+/* Describing this many devices, with their X, costs the owner one request. */
 #define DEVICES_A_REQUEST	4
 
 static int

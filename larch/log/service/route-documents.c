@@ -130,7 +130,10 @@ refuse_revoked(struct call *c)
 	    "its owner has revoked this device");
 }
 
-/* Revoked devices are outside the quota, so an account's share one budget. */
+/*
+ * An account can have many more revoked devices than active ones. So they all
+ * share one small budget for carrying documents.
+ */
 static int
 may_carry(struct call *c)
 {

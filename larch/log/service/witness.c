@@ -44,7 +44,10 @@ witness_sign(struct call *c, const struct larch_record *record,
 	return 0;
 }
 
-/* A thief may have filled the gap, so the count alone would not do. */
+/*
+ * After a rollback a thief may have made new records in place of the lost ones.
+ * So this compares the record itself, and not only the count.
+ */
 static int
 find_record(struct call *c, const struct larch_head *head, int *present)
 {

@@ -168,7 +168,7 @@ store_copy_device_rows(struct store *from, struct store *to, const char *table,
 	return copy_rows(from, to, table, devices);
 }
 
-/* An exact copy must be level with every mark that the original was. */
+/* An exact copy takes the commit counts too, or it would seem rolled back. */
 static int
 copy_marks(struct store *from, struct store *to)
 {
