@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include <sodium.h>
+
 #include "ssherr.h"
 
 #include "larch/math/shamir.h"
@@ -30,7 +32,8 @@ quorum_leg_start(struct quorum_leg *leg, const struct live_public *public,
 static const char *
 abandon(struct quorum_leg *leg, const char *fault)
 {
-	explicit_bzero(&leg->draft, sizeof(leg->draft));
+	/* With sanitizers, gcc misjudges this size for explicit_bzero(). */
+	sodium_memzero(&leg->draft, sizeof(leg->draft));
 	explicit_bzero(&leg->v_inverse, sizeof(leg->v_inverse));
 	leg->step = QUORUM_LEG_SPENT;
 	return fault;
