@@ -146,6 +146,9 @@ fault /v2/owner/documents lose 7
 works "revoking" as_owner revoke "$desktop"
 same "states" "active revoked" \
     "$(as_owner devices --json | json_field state | xargs)"
+fails "a revoked device's status" env LARCH_HOME="$OBJ/desktop" ssh-larch status
+said "(revoked)" "Live signing:   no"
+same "the one log's health" ok "$(ssh-larch logs --json | json_field health)"
 
 as_owner audit --json >"$OBJ/before"
 invitation=$(as_owner invite 2>/dev/null)

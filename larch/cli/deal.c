@@ -10,7 +10,9 @@
 #include "larch/cli/deal.h"
 #include "larch/cli/format.h"
 #include "larch/cli/progress.h"
+#include "larch/device/papers.h"
 #include "larch/scheme/dealt/device/deal.h"
+#include "larch/scheme/quorum/device/provision.h"
 
 #define DEFAULT_COUNT	50000
 
@@ -42,6 +44,34 @@ deal_first(struct cli *cli, uint32_t count)
 	return r;
 }
 
+/* A device that is behind learns of a change of logs first. */
+static int
+follow_logs(struct cli *cli)
+{
+	struct larch_notice before = cli->notice;
+	struct larch_papers papers = { 0 };
+
+	if (larch_device_load(&cli->device, LARCH_STATE) != 0)
+		return -1;
+	if (cli->device.nlinks > 1 &&
+	    larch_papers_refresh(&papers, &cli->device) != 0)
+		cli->notice = before;
+	larch_papers_clear(&papers);
+	return 0;
+}
+
+static int
+refill_quorums(struct cli *cli, uint32_t target)
+{
+	int r = progress_provision(cli, target);
+
+	if (r == 0)
+		printf("Each quorum of the %u logs has at least %u "
+		    "presignatures.\n", cli->device.nlinks,
+		    larch_quorum_left(&cli->device));
+	return r;
+}
+
 int
 cli_refill(struct cli *cli)
 {
@@ -50,8 +80,11 @@ cli_refill(struct cli *cli)
 	uint32_t count;
 	int r;
 
-	if (deal_count(cli, &count) != 0)
+	if (deal_count(cli, &count) != 0 || follow_logs(cli) != 0)
 		return -1;
+	if (cli->device.nlinks > 1)
+		return refill_quorums(cli,
+		    cli->option[OPT_PRESIGNATURES] != NULL ? count : 0);
 	r = larch_deal_refill(&cli->device, count, progress, digest);
 	progress_end();
 	if (r != 0)

@@ -9,6 +9,7 @@
 
 #include "larch/cli/progress.h"
 #include "larch/scheme/live/device/pairing.h"
+#include "larch/scheme/quorum/device/provision.h"
 
 #define BAR		"####################"
 #define COLUMNS		79	/* a line that wraps cannot be drawn again */
@@ -52,6 +53,21 @@ progress_set_up_live(struct cli *cli)
 
 	if ((r = larch_live_set_up(cli->device.links, live_step)) == 0)
 		progress_show(LIVE_TITLE, 1, 1, "");
+	progress_end();
+	return r;
+}
+
+static void
+provision_step(uint32_t done, uint32_t total, const char *doing)
+{
+	progress_show("Preparing to sign", done, total, doing);
+}
+
+int
+progress_provision(struct cli *cli, uint32_t target)
+{
+	int r = larch_quorum_provision(&cli->device, target, provision_step);
+
 	progress_end();
 	return r;
 }

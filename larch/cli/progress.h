@@ -16,4 +16,7 @@ void	progress_end(void);
 /* Sets up live signing with a bar. Returns 0, or -1 with a notice. */
 int	progress_set_up_live(struct cli *);
 
+/* The same for larch_quorum_provision(). */
+int	progress_provision(struct cli *, uint32_t target);
+
 #endif /* LARCH_CLI_PROGRESS_H */

@@ -52,6 +52,7 @@ static const struct command {
 	    0, LARCH_MAX_CODE, NULL }, cli_enroll },
 	{ { "register", "NAME [--type] [-f] [-N]", 1, 1, NULL }, cli_register },
 	{ { "status", "[--json]", 0, 0, NULL }, cli_status },
+	{ { "logs", "[--json]", 0, 0, NULL }, cli_logs },
 	{ { "audit", "[--owner [--device]] [--json | --csv] [--since] [--name] "
 	    "[--follow | --check [--notify] | --acknowledge]",
 	    0, 0, NO_CODE }, cli_audit },

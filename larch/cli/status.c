@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* ssh-larch status: the log, how the device signs, and its keys. */
+/* ssh-larch status: the logs, how the device signs, and its keys. */
 
 #include "includes.h"
 
@@ -8,31 +8,42 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "larch/cli/roster.h"
 #include "larch/cli/deal.h"
-#include "larch/device/keylist.h"
 #include "larch/cli/format.h"
-#include "larch/device/alarm.h"
-#include "larch/device/papers.h"
-#include "larch/device/sync.h"
-#include "larch/device/usage.h"
-#include "larch/scheme/live/device/pairing.h"
+#include "larch/cli/logs.h"
+#include "larch/cli/roster.h"
+#include "larch/device/keylist.h"
+#include "larch/device/round.h"
+#include "larch/scheme/quorum/device/refill.h"
 #include "util/jsonout.h"
 
-struct report {
-	const struct larch_state *state;
-	const struct larch_log_view *view;
-	const struct larch_device_info *info;	/* NULL if the log gave none */
+struct status {
+	const struct larch_device *device;
+	struct larch_upkeep_report logs;
+	int answers;		/* enough logs do */
+	const char *state;	/* NULL if the logs did not say */
+	int revoked, live;
+	uint32_t left;
+	uint64_t records;	/* at the log that has the most */
 	struct larch_keylist keys;
-	int live, alarm;
 };
 
-static void
-print_json(const struct report *report)
+static json_t *
+logs_json(const struct status *s)
 {
-	const struct larch_state *s = report->state;
-	const struct larch_device_info *info = report->info;
-	const struct larch_keylist *keys = &report->keys;
+	json_t *list = jsonout_pack("[]");
+	uint32_t i;
+
+	for (i = 0; i < s->device->nlinks; i++)
+		jsonout_append(list, jsonout_pack("{ss ss}",
+		    "url", s->device->links[i].view.log.url,
+		    "health", quorum_fault_name(s->logs.faults[i])));
+	return list;
+}
+
+static json_t *
+keys_json(const struct larch_keylist *keys)
+{
 	json_t *entry, *list = jsonout_pack("[]");
 	uint32_t i;
 
@@ -44,42 +55,56 @@ print_json(const struct report *report)
 		jsonout_text(entry, "file", keys->entries[i].path);
 		jsonout_append(list, entry);
 	}
-	jsonout_print(jsonout_pack("{ss ss ss? sb sb sI sI sI sb so}",
-	    "device", format_id(s->enrolment.device).s, "log",
-	    report->view->log.url, "state", info == NULL ? NULL :
-	    roster_state(info), "answers", info != NULL, "live", report->live,
-	    "presignatures", (json_int_t)larch_supply_left(&s->dealt),
-	    "pending", (json_int_t)(info != NULL ? info->pending.count : 0),
-	    "records", (json_int_t)report->view->chain.count, "alarm",
-	    report->alarm, "keys", list), JSON_COMPACT);
+	return list;
 }
 
 static void
-print_table(const struct report *report)
+print_json(const struct status *s)
 {
-	const struct larch_state *s = report->state;
-	const struct larch_device_info *info = report->info;
-	const struct larch_keylist *keys = &report->keys;
+	const struct larch_device *d = s->device;
+
+	jsonout_print(jsonout_pack("{ss ss ss? sb sb sI sI sI sb so so}",
+	    "device", format_id(d->state.enrolment.device).s,
+	    "log", d->links[0].view.log.url, "state", s->state,
+	    "answers", s->answers, "live", s->live,
+	    "presignatures", (json_int_t)s->left,
+	    "pending", (json_int_t)s->logs.info.pending.count,
+	    "records", (json_int_t)s->records, "alarm", s->logs.alarm,
+	    "keys", keys_json(&s->keys), "logs", logs_json(s)), JSON_COMPACT);
+}
+
+static void
+print_logs(const struct status *s)
+{
+	const struct larch_device *d = s->device;
+	enum quorum_fault fault;
+	uint32_t i;
+
+	for (i = 0; i < d->nlinks; i++) {
+		fault = s->logs.faults[i];
+		printf("Log:            %s (%s)\n", d->links[i].view.log.url,
+		    !QUORUM_HAS(s->logs.heard, i) ? "not available" :
+		    fault == QUORUM_WELL || d->nlinks == 1 ? "answers" :
+		    quorum_fault_name(fault));
+	}
+}
+
+static const char *
+live_text(const struct status *s)
+{
+	if (s->live)
+		return "yes";
+	if (s->revoked)
+		return "no (this device is revoked)";
+	return "no (\"ssh-larch upgrade --owner\" sets it up)";
+}
+
+static void
+print_keys(const struct larch_keylist *keys)
+{
 	const struct larch_listed_key *key;
 	uint32_t i;
 
-	printf("Log:            %s (%s)\n", report->view->log.url,
-	    info != NULL ? "answers" : "not available");
-	printf("Device:         %s", format_id(s->enrolment.device).s);
-	if (info != NULL)
-		printf(" (%s)", roster_state(info));
-	printf("\nLive signing:   %s\n", report->live ? "yes" :
-	    "no (\"ssh-larch upgrade --owner\" sets it up)");
-	printf("Presignatures:  %u left\n", larch_supply_left(&s->dealt));
-	if (info != NULL && info->pending.count != 0)
-		printf("Not approved:   %u more, in batch %s\n",
-		    info->pending.count,
-		    format_hex(info->pending.digest, BATCH_NAME_LEN).s);
-	if (info != NULL && info->hourly_limit != 0)
-		printf("Limit:          %u logins per hour\n",
-		    info->hourly_limit);
-	printf("Records:        %llu\n",
-	    (unsigned long long)report->view->chain.count);
 	printf("Keys:           %u\n", keys->count);
 	for (i = 0; i < keys->count; i++) {
 		key = &keys->entries[i];
@@ -94,48 +119,64 @@ print_table(const struct report *report)
 }
 
 static void
-warn_of_log(struct larch_device *d, const struct larch_device_info *info)
+print_table(const struct status *s)
 {
-	if (larch_refused_by_status(&d->links[0].client, info) == 0)
-		larch_warn_supply(d);
+	const struct larch_device_info *info = &s->logs.info;
+	const struct larch_device *d = s->device;
+
+	print_logs(s);
+	printf("Device:         %s", format_id(d->state.enrolment.device).s);
+	if (s->state != NULL)
+		printf(" (%s)", s->state);
+	printf("\nLive signing:   %s\n", live_text(s));
+	printf("Presignatures:  %u left%s\n", s->left,
+	    d->nlinks > 1 ? " in the lowest quorum" : "");
+	if (info->pending.count != 0)
+		printf("Not approved:   %u more, in batch %s\n",
+		    info->pending.count,
+		    format_hex(info->pending.digest, BATCH_NAME_LEN).s);
+	if (info->hourly_limit != 0)
+		printf("Limit:          %u logins per hour\n",
+		    info->hourly_limit);
+	printf("Records:        %llu%s\n", (unsigned long long)s->records,
+	    d->nlinks > 1 ? " at the log that has the most" : "");
+	print_keys(&s->keys);
 }
 
-/* Returns 1 for an alarm. */
-static int
-check_papers(struct larch_device *d)
+static void
+sum_up(struct status *s)
 {
-	struct larch_papers papers = { 0 };
-	int alarm = larch_papers_refresh(&papers, d) == 0 &&
-	    larch_papers_warn(&papers, d);
+	const struct larch_device *d = s->device;
+	const struct larch_link *link;
 
-	larch_papers_clear(&papers);
-	return alarm;
+	s->revoked = (s->logs.info.flags & LARCH_DEVICE_REVOKED) != 0;
+	if (s->answers || s->revoked)
+		s->state = roster_state(&s->logs.info);
+	s->live = !s->revoked &&
+	    larch_count_logs(quorum_ready_logs(d)) >= larch_device_quorum(d);
+	s->left = d->nlinks == 1 ? larch_supply_left(&d->state.dealt) :
+	    quorum_supply_least(&s->logs.supply, d->nlinks, 0);
+	LARCH_EACH_LINK(link, d) {
+		if (link->view.chain.count > s->records)
+			s->records = link->view.chain.count;
+	}
 }
 
 int
 cli_status(struct cli *cli)
 {
-	struct larch_device *d = &cli->device;
-	struct larch_device_info info;
-	struct report report = { .state = &d->state, .view =
-	    &d->links[0].view };
+	struct status s = { .device = &cli->device };
+	int r;
 
-	if (larch_device_load(d, LARCH_STATE) != 0)
+	if ((r = logs_ask(cli, LARCH_UPKEEP_CHECK, &s.logs)) == -1)
 		return -1;
-	if (larch_sync_folder(d->links, &info) == 0) {
-		report.info = &info;
-		warn_of_log(d, &info);
-		report.alarm = check_papers(d);
-	}
-	larch_warn_alarms(d, d->notice);
-	if (d->links[0].view.foreign != 0 || d->links[0].view.alarms != 0)
-		report.alarm = 1;
-	report.live = larch_live_is_set_up(d->links);
-	larch_keylist_load(d, &report.keys);
+	s.answers = r == 0;
+	sum_up(&s);
+	larch_keylist_load(&cli->device, &s.keys);
 	if (cli->option[OPT_JSON] != NULL)
-		print_json(&report);
+		print_json(&s);
 	else
-		print_table(&report);
-	free(report.keys.entries);
-	return report.info != NULL ? 0 : -1;
+		print_table(&s);
+	free(s.keys.entries);
+	return s.answers && !s.revoked ? 0 : -1;
 }

@@ -11,9 +11,9 @@ void	larch_warn_alarms(const struct larch_device *, struct larch_notice *);
 void	larch_warn_batch(const struct larch_device *, struct larch_notice *);
 
 /*
- * Clears the alarms that the loaded state has, and keeps any that another
- * process has raised since. It locks, loads and saves the device. Returns 0,
- * or -1 with a notice.
+ * Clears the alarms that the loaded views have, and keeps any that another
+ * process has raised since. It acquires and saves each link. Returns 0, or -1
+ * with a notice.
  */
 int	larch_alarms_acknowledge(struct larch_device *);
 

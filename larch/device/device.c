@@ -176,6 +176,13 @@ larch_device_unwritable(struct larch_device *d, int r)
 	return larch_folder_unwritable(d, d->notice, r);
 }
 
+int
+larch_device_moved(struct larch_device *d)
+{
+	return larch_fail(d->notice, "This device's account has just moved to "
+	    "other logs. Try again.");
+}
+
 void
 larch_device_served(struct larch_device *d)
 {
@@ -196,7 +203,7 @@ queue_moved(int lock, time_t *seen)
 
 int
 larch_folder_lock(const struct larch_device *d, struct larch_notice *notice,
-    int dir, int *lock, const char *url)
+    int dir, int *lock, const char *url, int64_t until)
 {
 	char first[LARCH_MAX_URL + 1];
 	int seconds = 2 * larch_timeout();
@@ -216,6 +223,9 @@ larch_folder_lock(const struct larch_device *d, struct larch_notice *notice,
 			    SSH_ERR_SYSTEM_ERROR);
 		if (url == NULL)
 			url = log_address(d, first);
+		if (until != 0 && larch_now_ms() >= until)
+			return larch_fail(notice, "Other logins or commands "
+			    "are busy with the log at %s. Try again.", url);
 		if (queue_moved(*lock, &seen))
 			deadline = larch_deadline_ms(seconds);
 		if (larch_now_ms() >= deadline)
@@ -239,7 +249,7 @@ larch_device_lock(struct larch_device *d)
 {
 	if (open_home(d) != 0)
 		return -1;
-	return larch_folder_lock(d, d->notice, d->dir, &d->lock, NULL);
+	return larch_folder_lock(d, d->notice, d->dir, &d->lock, NULL, 0);
 }
 
 void

@@ -76,6 +76,9 @@ int	larch_device_save(struct larch_device *, const char *file);
 /* Locks, then loads LARCH_STATE. */
 int	larch_device_acquire(struct larch_device *);
 
+/* Says that its logs changed in the middle of a job, and returns -1. */
+int	larch_device_moved(struct larch_device *);
+
 /* These explain a failure with the code r, and return -1. */
 int	larch_device_unwritable(struct larch_device *, int r);
 int	larch_device_unreadable(struct larch_device *, const char *file, int r);
@@ -86,6 +89,6 @@ int	larch_folder_unwritable(const struct larch_device *,
 int	larch_folder_unreadable(const struct larch_device *,
 	    struct larch_notice *, const char *file, int r);
 int	larch_folder_lock(const struct larch_device *, struct larch_notice *,
-	    int dir, int *lock, const char *url);
+	    int dir, int *lock, const char *url, int64_t deadline_or_0);
 
 #endif /* LARCH_DEVICE_DEVICE_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* Keeps the entries of a device's keys, and compares them with the log's. */
+/* Keeps the entries of a device's keys, and compares them with the logs'. */
 
 #include "includes.h"
 
@@ -9,10 +9,15 @@
 #include "sshbuf.h"
 
 #include "larch/base/codec.h"
+#include "larch/device/clock.h"
 #include "larch/device/entries.h"
 #include "larch/device/papers.h"
+#include "larch/device/round.h"
 
-/* The entries that the log holds. */
+/* The time that one of several logs gets for all its pages. */
+#define ROUND_MS	(3000 * larch_timeout())
+
+/* The entries that a log holds. */
 struct held {
 	uint32_t count;
 	struct larch_sealed_entry sealed[LARCH_MAX_NAMES];
@@ -48,7 +53,8 @@ larch_entries_load(struct larch_entries *e, struct larch_device *d)
 		r = fields(&c, d, e);
 	if (r != 0) {
 		free(e->kept);
-		memset(e, 0, sizeof(*e));
+		e->kept = NULL;
+		e->count = 0;
 	}
 	/* In these cases the file may be sound, and must not be replaced. */
 	if (r == SSH_ERR_ALLOC_FAIL || r == SSH_ERR_SYSTEM_ERROR ||
@@ -141,7 +147,7 @@ larch_entries_add(struct larch_device *d, const struct larch_key_entry *entry)
 
 /* The caller frees the result. Returns NULL with a notice. */
 static struct held *
-fetch_held(struct larch_device *d)
+fetch_held(struct larch_client *client)
 {
 	struct larch_request req = { .route = LARCH_ENTRIES };
 	struct larch_reply rep;
@@ -149,14 +155,14 @@ fetch_held(struct larch_device *d)
 	uint32_t i, got;
 
 	if ((held = calloc(1, sizeof(*held))) == NULL) {
-		larch_warn(d->notice, "Out of memory.");
+		larch_warn(client->notice, "Out of memory.");
 		return NULL;
 	}
 	do {
 		req.page.skip = held->count;
-		req.page.max = larch_client_fit(&d->links[0].client,
+		req.page.max = larch_client_fit(client,
 		    sizeof(*rep.entries), LARCH_MAX_PAGE);
-		if (larch_call(&d->links[0].client, &req, &rep) != 0) {
+		if (larch_call(client, &req, &rep) != 0) {
 			free(held);
 			return NULL;
 		}
@@ -180,42 +186,88 @@ holds(const struct held *held, const struct larch_sealed_entry *sealed)
 	return 0;
 }
 
+struct sending {
+	struct larch_entries entries;
+	int firm;
+	int withheld[LARCH_MAX_LOGS];	/* because the papers are not firm */
+};
+
 static int
-send_missing(struct larch_device *d, const struct larch_entries *e,
-    const struct larch_papers *papers)
+send_missing(struct larch_link *link, void *arg)
 {
 	struct larch_request req = { .route = LARCH_ENTRY };
+	struct sending *s = arg;
 	struct held *held;
 	uint32_t i;
 	int r = 0;
 
-	if (papers->footing == LARCH_FOOTING_OLD_LOG)
-		return larch_papers_require_firm(papers, d);
-	if ((held = fetch_held(d)) == NULL)
+	if ((held = fetch_held(&link->client)) == NULL)
 		return -1;
-	for (i = 0; r == 0 && i < e->count; i++) {
-		req.entry = e->kept[i].sealed;
-		if (!holds(held, &req.entry) &&
-		    (r = larch_papers_require_firm(papers, d)) == 0)
-			r = larch_call(&d->links[0].client, &req, NULL);
+	for (i = 0; r == 0 && i < s->entries.count; i++) {
+		req.entry = s->entries.kept[i].sealed;
+		if (holds(held, &req.entry))
+			continue;
+		s->withheld[link - link->device->links] = !s->firm;
+		r = s->firm ? larch_call(&link->client, &req, NULL) : -1;
 	}
 	free(held);
+	return r;
+}
+
+/* Returns the logs that hold every entry, and explains each other. */
+static uint32_t
+send_to(struct larch_device *d, uint32_t logs, struct sending *s,
+    const struct larch_papers *papers)
+{
+	struct larch_round round = { .device = d, .ms = ROUND_MS };
+	uint32_t i, done;
+
+	s->firm = papers->footing == LARCH_FOOTING_FIRM;
+	done = larch_round_run(&round, logs, send_missing, s);
+	larch_round_tell(&round, logs & ~done);
+	for (i = 0; i < d->nlinks; i++) {
+		if (s->withheld[i]) {
+			(void)larch_papers_require_firm(papers, d);
+			break;
+		}
+	}
+	return done;
+}
+
+/* With "all", each of the logs must end up with every entry, else a quorum. */
+static int
+send_entries(struct larch_device *d, uint32_t logs, int all)
+{
+	struct larch_papers papers = { 0 };
+	struct sending s = { .firm = 0 };
+	uint32_t done;
+	int r;
+
+	if ((r = larch_entries_load(&s.entries, d)) != 0 ||
+	    s.entries.count == 0 || (r = larch_papers_refresh(&papers, d)) != 0)
+		goto out;
+	logs &= LARCH_ALL_LINKS(d);
+	if (papers.footing == LARCH_FOOTING_OLD_LOG)
+		r = larch_papers_require_firm(&papers, d);
+	else if ((done = send_to(d, logs, &s, &papers)) != logs &&
+	    (all || larch_count_logs(done) < larch_device_quorum(d)))
+		r = -1;
+ out:
+	larch_papers_clear(&papers);
+	free(s.entries.kept);
 	return r;
 }
 
 int
 larch_entries_send(struct larch_device *d)
 {
-	struct larch_papers papers = { 0 };
-	struct larch_entries e;
-	int r;
+	return send_entries(d, UINT32_MAX, 0);
+}
 
-	if ((r = larch_entries_load(&e, d)) == 0 && e.count != 0 &&
-	    (r = larch_papers_refresh(&papers, d)) == 0)
-		r = send_missing(d, &e, &papers);
-	larch_papers_clear(&papers);
-	free(e.kept);
-	return r;
+int
+larch_entries_send_to(struct larch_device *d, uint32_t logs)
+{
+	return send_entries(d, logs, 1);
 }
 
 static int
@@ -241,19 +293,36 @@ search(struct larch_key_entry *out, const struct held *held,
 	return found;
 }
 
+static int
+fetch_into(struct larch_link *link, void *arg)
+{
+	struct held **held = (struct held **)arg + (link - link->device->links);
+
+	return (*held = fetch_held(&link->client)) != NULL ? 0 : -1;
+}
+
 int
 larch_entries_fetch(struct larch_key_entry *entry, struct larch_device *d,
     const u_char public[LARCH_POINT_LEN])
 {
+	struct larch_round round = {
+		.device = d, .ms = ROUND_MS, .enough = larch_device_quorum(d)
+	};
+	struct held *held[LARCH_MAX_LOGS] = { NULL };
 	struct larch_archive archive;
-	struct held *held;
-	int r;
+	uint32_t i;
+	int r = -1;
 
-	if ((held = fetch_held(d)) == NULL)
-		return -1;
-	if ((r = open_archive(&archive, d)) == 0)
-		r = search(entry, held, &archive, public);
+	if (larch_round_run(&round, LARCH_ALL_LINKS(d), fetch_into, held) == 0)
+		larch_round_tell(&round, LARCH_ALL_LINKS(d));
+	else
+		r = open_archive(&archive, d);
+	for (i = 0; i < d->nlinks; i++) {
+		if (held[i] != NULL && (r == 0 ||
+		    (r == 1 && entry->type == LARCH_KEY_VERSION_1)))
+			r |= search(entry, held[i], &archive, public);
+		free(held[i]);
+	}
 	explicit_bzero(&archive, sizeof(archive));
-	free(held);
 	return r;
 }

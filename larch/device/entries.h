@@ -42,13 +42,16 @@ int	larch_entries_add(struct larch_device *,
 	    const struct larch_key_entry *);
 
 /*
- * Refreshes the device's papers and, if they are firm, sends the log every
- * entry that it lacks. It fails if one remains unsent.
+ * Refreshes the device's papers and, if they are firm, sends each log every
+ * entry that it lacks. It fails unless a quorum then has them all.
  */
 int	larch_entries_send(struct larch_device *);
 
+/* The same for a mask of logs, each of which must end up with them all. */
+int	larch_entries_send_to(struct larch_device *, uint32_t logs);
+
 /*
- * Looks at the log for an entry of this key. Returns 1 and sets the entry if
+ * Looks at the logs for an entry of this key. Returns 1 and sets the entry if
  * there is one, else 0, or -1 with a notice. A thief may have made one of
  * version 1, so any other is preferred.
  */

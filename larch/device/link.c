@@ -133,8 +133,7 @@ acquire_sole(struct larch_link *link, const struct larch_log *log)
 	if (d->nlinks == 1 &&
 	    memcmp(link->view.log.id, log->id, sizeof(log->id)) == 0)
 		return 0;
-	return larch_fail(d->notice, "This device's account has just moved to "
-	    "other logs. Try again.");
+	return larch_device_moved(d);
 }
 
 int
@@ -144,7 +143,8 @@ larch_link_acquire(struct larch_link *link)
 
 	if (is_sole(link) ? acquire_sole(link, &was.log) != 0 :
 	    (larch_folder_lock(link->device, link->client.notice, link->dir,
-	    &link->lock, was.log.url) != 0 || read_view(link, &was.log) != 0))
+	    &link->lock, was.log.url, link->client.deadline) != 0 ||
+	    read_view(link, &was.log) != 0))
 		return -1;
 	/* The client may have fetched newer pins since the view was read. */
 	if (was.pins.count != 0)

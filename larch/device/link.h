@@ -33,8 +33,9 @@ struct larch_link {
 
 /*
  * To change a view: acquire, change, save and release. Acquiring locks the view
- * and reads it again. With one log it does so to the whole device. Release the
- * link whatever happens. The device must have been loaded.
+ * and reads it again. With one log it does so to the whole device. With several
+ * it gives up at the client's deadline. Release the link whatever happens. The
+ * device must have been loaded.
  */
 int	larch_link_acquire(struct larch_link *);
 int	larch_link_save(struct larch_link *);

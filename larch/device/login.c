@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* Makes one signature with the log, by whichever scheme can. */
+/* Makes one signature with the logs, by whichever scheme can. */
 
 #include "includes.h"
 
@@ -15,7 +15,12 @@
 #include "larch/device/clock.h"
 #include "larch/device/login.h"
 #include "larch/device/memory.h"
+#include "larch/device/papers.h"
+#include "larch/device/round.h"
 #include "larch/device/sync.h"
+
+/* A device that was off may have to go from one log to several, and back. */
+#define MAX_MOVES	2
 
 /* Loads the key's device, under the lock if "lock" is set. */
 static int
@@ -34,7 +39,8 @@ load(struct larch_login *l, int lock)
 		    "new key with \"ssh-larch register\".", d->home,
 		    d->links[0].view.log.url, l->handle.home);
 	/* The wait for the lock does not count against the log. */
-	d->links[0].client.deadline = larch_deadline_ms(larch_timeout());
+	d->links[0].client.deadline = d->nlinks > 1 ? 0 :
+	    larch_deadline_ms(larch_timeout());
 	return 0;
 }
 
@@ -96,6 +102,8 @@ worth_trying(struct larch_login *l,
 {
 	const struct larch_device *d = &l->device;
 
+	if ((*row)->several)
+		return 0;
 	if (row[1] == NULL)
 		return 1;
 	return suits(l, *row) && ((*row)->left(d) != 0 ||
@@ -133,13 +141,17 @@ run_scheme(struct larch_login *l, const struct larch_device_scheme *scheme,
 
 /* Locks and loads again, but keeps the pins that this login has used. */
 static int
-lock_late(struct larch_login *l)
+lock_at(struct larch_login *l, const struct larch_log *log)
 {
-	struct larch_tls_keys pins = l->device.links[0].view.pins;
+	struct larch_device *d = &l->device;
+	struct larch_tls_keys pins = d->links[0].view.pins;
 
 	if (load(l, 1) != 0)
 		return -1;
-	l->device.links[0].view.pins = pins;
+	if (!larch_device_is_at(d, log))
+		return larch_device_moved(d);
+	if (pins.count != 0)
+		d->links[0].view.pins = pins;
 	return 0;
 }
 
@@ -161,17 +173,18 @@ sign_by(struct larch_login *l, const struct larch_device_scheme *scheme,
     struct larch_signature *sig)
 {
 	struct larch_device *d = &l->device;
+	struct larch_log log = d->links[0].view.log;
 	struct larch_chain before;
 	int r;
 
-	if (scheme->needs_lock && load(l, 1) != 0)
+	if (scheme->needs_lock && lock_at(l, &log) != 0)
 		return -1;
 	r = run_scheme(l, scheme, sig);
 	before = d->links[0].view.chain;
 	if (!scheme->needs_lock) {
 		if (r == LARCH_SCHEME_EMPTY)
 			return r;
-		if (lock_late(l) != 0)
+		if (lock_at(l, &log) != 0)
 			return -1;
 		if (r != 0)
 			look_for_thief(d);
@@ -187,7 +200,7 @@ sign_by(struct larch_login *l, const struct larch_device_scheme *scheme,
 }
 
 static int
-sign(struct larch_login *l, struct larch_signature *sig)
+sign_with_one(struct larch_login *l, struct larch_signature *sig)
 {
 	const struct larch_device_scheme *const *row;
 	struct larch_device *d = &l->device;
@@ -202,6 +215,65 @@ sign(struct larch_login *l, struct larch_signature *sig)
 	    (r == 0 && count_left(l, d->schemes) != LARCH_UNLIMITED))
 		warn_of_supply(l);
 	return r == 0 ? 0 : -1;
+}
+
+static int
+sign_with_several(struct larch_login *l, struct larch_signature *sig)
+{
+	const struct larch_device_scheme *const *row;
+
+	LARCH_EACH_SCHEME(row, &l->device) {
+		if ((*row)->several)
+			return run_scheme(l, *row, sig);
+	}
+	return larch_fail(l->device.notice, "This program cannot sign with "
+	    "several logs.");
+}
+
+/* A log that has handed over its share has no presignatures, and no set-up. */
+static void
+look_for_new_logs(struct larch_device *d)
+{
+	enum larch_error refusal = d->links[0].client.refusal;
+	struct larch_notice saved = *d->notice;
+	struct larch_papers papers = { 0 };
+
+	if (d->links[0].client.unreachable || (refusal != LARCH_ERR_CONFLICT &&
+	    refusal != LARCH_ERR_NO_PRESIGNATURE))
+		return;
+	(void)larch_papers_refresh(&papers, d);
+	larch_papers_clear(&papers);
+	*d->notice = saved;
+}
+
+/* Starts again if the failure was that the account has moved to other logs. */
+static int
+sign(struct larch_login *l, struct larch_signature *sig)
+{
+	struct larch_device *d = &l->device;
+	struct larch_notice before = *d->notice;
+	struct larch_log log;
+	int moves, moved;
+
+	for (moves = 0;; moves++) {
+		log = d->links[0].view.log;
+		if (d->nlinks > 1) {
+			if (sign_with_several(l, sig) == 0)
+				return 0;
+			moved = d->nlinks == 1;
+		} else {
+			if (sign_with_one(l, sig) == 0)
+				return 0;
+			if (larch_device_is_at(d, &log))
+				look_for_new_logs(d);
+			moved = !larch_device_is_at(d, &log);
+		}
+		if (!moved || moves == MAX_MOVES)
+			return -1;
+		*d->notice = before;
+		if (load(l, 0) != 0)
+			return -1;
+	}
 }
 
 /* What a caller wants signed, and by which type of key. */

@@ -34,9 +34,9 @@ struct larch_login {
 };
 
 /*
- * Signs with an sk key and the log. Returns 0, or -1 with a notice. The notice
+ * Signs with an sk key and the logs. Returns 0, or -1 with a notice. The notice
  * may hold warnings on success too. Alarms are shown as larch_alert_login()
- * says, which may fork. A thread may run until it returns.
+ * says. It may fork, and may run threads until it returns.
  */
 int	larch_login(const struct larch_device_scheme *const *,
 	    struct larch_signature *, const struct larch_split_key *,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* Draws a split key, and leaves its entry and its name with the log. */
+/* Draws a split key, and leaves its entry and its name with the logs. */
 
 #include "includes.h"
 
@@ -10,6 +10,7 @@
 #include "larch/device/entries.h"
 #include "larch/device/new-key.h"
 #include "larch/device/papers.h"
+#include "larch/device/round.h"
 
 #define NO_PLAIN_KEY	"A plain key needs live signing, which this device " \
 			"does not have yet."
@@ -75,21 +76,56 @@ seal(struct larch_sealed_name *name, struct larch_sealed_entry *entry,
 	return r;
 }
 
+/* What each log is sent. Dealt records are matched by the name alone. */
+struct deposit {
+	struct larch_request name, entry;
+	int with_name, with_entry;
+};
+
+static int
+deposit_at(struct larch_link *link, void *arg)
+{
+	const struct deposit *dep = arg;
+
+	if (dep->with_name && larch_call(&link->client, &dep->name, NULL) != 0)
+		return -1;
+	return dep->with_entry ? larch_call(&link->client, &dep->entry, NULL) :
+	    0;
+}
+
+/* A quorum includes an honest log, from which an audit can get the name. */
+static int
+deposit(struct larch_device *d, struct deposit *dep)
+{
+	struct larch_round round = {
+		.device = d, .enough = larch_device_quorum(d)
+	};
+	uint32_t all = LARCH_ALL_LINKS(d);
+	uint32_t done = larch_round_run(&round, all, deposit_at, dep);
+
+	larch_round_tell(&round, all & ~done);
+	if (larch_count_logs(done) < round.enough)
+		return -1;
+	if (done != all)
+		larch_warn(d->notice, "The other logs have the key's name, and "
+		    "this device will pass it on by itself.");
+	return 0;
+}
+
 static int
 make(struct larch_new_key *k, struct larch_device *d, int firm)
 {
-	struct larch_request name = { .route = LARCH_NAME };
-	struct larch_request entry = { .route = LARCH_ENTRY };
+	struct deposit dep = {
+		.name.route = LARCH_NAME, .entry.route = LARCH_ENTRY,
+		.with_name = k->entry.type == LARCH_KEY_SK, .with_entry = firm
+	};
 	int r;
 
 	if ((r = draw(k, d)) != 0 ||
-	    (r = seal(&name.name, &entry.entry, k, &d->state)) != 0)
+	    (r = seal(&dep.name.name, &dep.entry.entry, k, &d->state)) != 0)
 		return larch_fail(d->notice, "Cannot make a key: %s.",
 		    larch_err(r));
-	/* Dealt records are matched by the name, live ones by the entry. */
-	if ((k->entry.type == LARCH_KEY_SK &&
-	    larch_call(&d->links[0].client, &name, NULL) != 0) ||
-	    (firm && larch_call(&d->links[0].client, &entry, NULL) != 0))
+	if (deposit(d, &dep) != 0)
 		return -1;
 	/* This comes last, or logins would keep offering a refused entry. */
 	return larch_entries_add(d, &k->entry);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: ISC */
 /*
- * Makes a split key. The log gets its entry or its name before the key is given
- * out, so that an audit can name every key that signs.
+ * Makes a split key. A quorum of the logs gets its entry or its name before the
+ * key is given out, so that an audit can name every key that signs.
  *
  * Functions return 0, or -1 with a notice.
  */

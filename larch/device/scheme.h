@@ -30,6 +30,8 @@ struct larch_signature;
 #define LARCH_SCHEME_EMPTY	1
 
 struct larch_device_scheme {
+	/* If set, it alone signs with several logs, and checks their chains. */
+	int	several;
 	/* If 0, "begin" and "finish" of several logins run side by side. */
 	int	needs_lock;
 	size_t	work_size;

@@ -36,15 +36,22 @@ larch_warn_supply(struct larch_device *d)
 }
 
 int
-larch_device_sending(struct larch_device *d, const struct larch_record *record)
+larch_device_sending_with(const struct larch_device *d,
+    struct larch_notice *notice, const struct larch_record *record)
 {
 	u_char digest[LARCH_HASH_LEN];
 	int r;
 
 	larch_record_digest(record, digest);
 	if ((r = larch_journal_append(d->dir, digest)) != 0)
-		return larch_device_unwritable(d, r);
+		return larch_folder_unwritable(d, notice, r);
 	return 0;
+}
+
+int
+larch_device_sending(struct larch_device *d, const struct larch_record *record)
+{
+	return larch_device_sending_with(d, d->notice, record);
 }
 
 int

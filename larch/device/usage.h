@@ -22,6 +22,10 @@ void	larch_warn_supply(struct larch_device *);
 int	larch_device_sending(struct larch_device *,
 	    const struct larch_record *);
 
+/* The same, for a thread with a notice of its own. */
+int	larch_device_sending_with(const struct larch_device *,
+	    struct larch_notice *, const struct larch_record *);
+
 /* Returns 1 if this device sent the record, else 0. */
 int	larch_device_sent(struct larch_device *, const struct larch_record *);
 

@@ -7,6 +7,10 @@ $(O)/ssh-larch-helper: $(O)/larch/frontend/ssh-larch-helper.o \
     $(SKOBJS) $(SSH_LIBS)
 	$(LINK)
 
+$(O)/larch/scheme/quorum/device/detach.o: Makefile
+$(O)/larch/scheme/quorum/device/detach.o: EXTRA_CFLAGS += \
+	-D_PATH_SSH_LARCH_HELPER='"$(libexecdir)/ssh-larch-helper"'
+
 # A provider may run inside another OpenSSH, so it brings its own sshbuf, and
 # hides all but the names in its .map file.
 PROVIDER_OBJS = sshbuf.lo sshbuf-getput-basic.lo sshbuf-misc.lo atomicio.lo \

@@ -23,6 +23,7 @@
 #include "larch/base/helper.h"
 #include "larch/frontend/plain-files.h"
 #include "larch/scheme/device.h"
+#include "larch/scheme/quorum/device/detach.h"
 
 #define MAX_REQUEST	(1024 * 1024)
 #define BAD_REQUEST	"cannot read a request; only ssh should run this"
@@ -180,7 +181,7 @@ process(struct sshbuf *request, struct sshbuf *result,
 }
 
 int
-main(void)
+main(int argc, char **argv)
 {
 	struct sshbuf *request, *result;
 	struct larch_notice notice = { "" };
@@ -193,6 +194,8 @@ main(void)
 	    1);
 	platform_disable_tracing(0);
 	signal(SIGPIPE, SIG_IGN);
+	if (argc == 3 && strcmp(argv[1], LARCH_UPKEEP_OPTION) == 0)
+		return larch_quorum_detached(larch_device_schemes, argv[2]);
 	request = new_buffer();
 	result = new_buffer();
 	read_request(request);

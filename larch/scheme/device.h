@@ -7,8 +7,9 @@
 #include "larch/device/scheme.h"
 
 /*
- * Ends in NULL. A login takes the first scheme that has a signature left for
- * its key. If none has, it tries each, as the log may know better.
+ * Ends in NULL. With one log, a login takes the first scheme that has a
+ * signature left for its key. If none has, it tries each, as the log may know
+ * better. The last row must be one for a single log.
  */
 extern const struct larch_device_scheme *const larch_device_schemes[];
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: ISC */
 /* Calls ssh-larch-helper's parser without starting a process. */
 
-int	helper_main(void);
+int	helper_main(int, char **);
 #define main helper_main
 /* NOLINTNEXTLINE(bugprone-suspicious-include) */
 #include "larch/frontend/ssh-larch-helper.c"

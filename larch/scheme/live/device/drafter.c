@@ -20,7 +20,8 @@ make_draft(void *arg)
 {
 	struct live_drafter *d = arg;
 
-	if (!(d->cached = live_tables_load(d->tables, d->public, d->dir)))
+	if (!(d->cached = live_tables_load(d->tables, sizeof(*d->tables),
+	    d->public, d->dir)))
 		live_tables_make(d->tables, d->public);
 	larch_memory_lock_stack();
 	live_draft_make(&d->draft, d->public, d->tables);
@@ -59,7 +60,8 @@ live_drafter_wait(struct live_drafter *d)
 {
 	pthread_join(d->thread, NULL);
 	if (!d->cached)
-		live_tables_save(d->tables, d->public, d->dir);
+		live_tables_save(d->tables, sizeof(*d->tables), d->public,
+		    d->dir);
 }
 
 void

@@ -89,6 +89,17 @@ live_public_save(const struct live_public *public,
 	    sizeof(*public));
 }
 
+void
+live_public_forget(const struct live_public *stale,
+    const struct larch_link *link)
+{
+	struct live_public now;
+
+	if (live_public_load(&now, link) == 0 &&
+	    memcmp(now.context, stale->context, sizeof(now.context)) == 0)
+		(void)unlinkat(link->dir, LIVE_PUBLIC_FILE, 0);
+}
+
 int
 live_ask_load(struct live_ask *ask, const struct larch_link *link)
 {
@@ -115,24 +126,23 @@ live_files_remove(int dir)
  * the byte order and the size of a limb. BLAKE2b is the fastest hash at hand.
  */
 static void
-tables_sum(u_char sum[LARCH_HASH_LEN], const struct live_tables *tables,
+tables_sum(u_char sum[LARCH_HASH_LEN], const void *tables, size_t size,
     const struct live_public *public)
 {
 	const mp_limb_t layout[] = {
-		TABLES_VERSION, GMP_NUMB_BITS, COMB_TEETH, COMB_SPACING,
-		sizeof(*tables)
+		TABLES_VERSION, GMP_NUMB_BITS, COMB_TEETH, COMB_SPACING, size
 	};
 	crypto_generichash_state h;
 
 	crypto_generichash_init(&h, public->context, sizeof(public->context),
 	    LARCH_HASH_LEN);
 	crypto_generichash_update(&h, (const u_char *)layout, sizeof(layout));
-	crypto_generichash_update(&h, (const u_char *)tables, sizeof(*tables));
+	crypto_generichash_update(&h, tables, size);
 	crypto_generichash_final(&h, sum, LARCH_HASH_LEN);
 }
 
 int
-live_tables_load(struct live_tables *tables, const struct live_public *public,
+live_tables_load(void *tables, size_t size, const struct live_public *public,
     int dir)
 {
 	u_char found[LARCH_HASH_LEN], sum[LARCH_HASH_LEN];
@@ -141,17 +151,17 @@ live_tables_load(struct live_tables *tables, const struct live_public *public,
 	if ((fd = openat(dir, LIVE_TABLES_FILE, O_RDONLY | O_CLOEXEC)) == -1)
 		return 0;
 	whole = atomicio(read, fd, found, sizeof(found)) == sizeof(found) &&
-	    atomicio(read, fd, tables, sizeof(*tables)) == sizeof(*tables);
+	    atomicio(read, fd, tables, size) == size;
 	close(fd);
 	if (!whole)
 		return 0;
-	tables_sum(sum, tables, public);
+	tables_sum(sum, tables, size, public);
 	return memcmp(sum, found, sizeof(sum)) == 0;
 }
 
 /* A reader checks the sum, so this needs no lock, rename or flush. */
 void
-live_tables_save(const struct live_tables *tables,
+live_tables_save(const void *tables, size_t size,
     const struct live_public *public, int dir)
 {
 	u_char sum[LARCH_HASH_LEN];
@@ -159,8 +169,8 @@ live_tables_save(const struct live_tables *tables,
 
 	if ((fd = larch_file_open(dir, LIVE_TABLES_FILE)) == -1)
 		return;
-	tables_sum(sum, tables, public);
+	tables_sum(sum, tables, size, public);
 	if (atomicio(vwrite, fd, sum, sizeof(sum)) == sizeof(sum))
-		(void)atomicio(vwrite, fd, (void *)tables, sizeof(*tables));
+		(void)atomicio(vwrite, fd, (void *)tables, size);
 	close(fd);
 }

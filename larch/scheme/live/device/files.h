@@ -28,17 +28,21 @@ int	live_public_save(const struct live_public *,
 int	live_ask_load(struct live_ask *, const struct larch_link *);
 int	live_ask_save(const struct live_ask *, const struct larch_link *);
 
+/* Removes a set-up that the log has lost, unless a new one has replaced it. */
+void	live_public_forget(const struct live_public *,
+	    const struct larch_link *);
+
 void	live_files_remove(int dir);
 
 /*
  * Returns 1 if the cache held the tables of these parameters, whole and for
  * this kind of machine. Otherwise it returns 0, and the tables are garbage.
  */
-int	live_tables_load(struct live_tables *, const struct live_public *,
+int	live_tables_load(void *tables, size_t, const struct live_public *,
 	    int dir);
 
 /* A failure is not reported, as it only makes the next login slower. */
-void	live_tables_save(const struct live_tables *, const struct live_public *,
-	    int dir);
+void	live_tables_save(const void *tables, size_t,
+	    const struct live_public *, int dir);
 
 #endif /* LARCH_SCHEME_LIVE_DEVICE_FILES_H */

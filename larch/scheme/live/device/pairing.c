@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "larch/device/clock.h"
+#include "larch/device/round.h"
 #include "larch/scheme/live/device/files.h"
 #include "larch/scheme/live/device/pairing.h"
 #include "larch/scheme/live/message.h"
@@ -20,6 +21,8 @@
 #define FIRST_POLL_MS	50
 #define MAX_POLL_MS	1000
 #define MAX_ASKS	3
+
+#define NO_PRIMES	"OpenSSL could not make the primes for live signing."
 
 enum step { ASKING, WAITING, CHECKING, SAVING, STEPS };
 
@@ -63,8 +66,7 @@ make_ask(struct pairing *p)
 	if (live_ask_load(&p->ask, link) == 0)
 		return 0;
 	if (live_ask_make(&p->ask, &p->pair) != 0)
-		return larch_fail(link->client.notice,
-		    "OpenSSL could not make the primes for live signing.");
+		return larch_fail(link->client.notice, NO_PRIMES);
 	if ((r = live_ask_save(&p->ask, link)) != 0)
 		return unwritable(link, r);
 	return 0;
@@ -109,7 +111,8 @@ await_offer(struct pairing *p, int64_t deadline)
 		if (p->rep.error != LARCH_OK ||
 		    larch_live_offer_of(&p->rep)->offer != NULL)
 			return 0;
-		larch_sleep_ms(pause);
+		/* If that cancels it, the next request says so. */
+		(void)larch_cancel_wait(link->client.cancel, pause);
 		if (pause < MAX_POLL_MS)
 			pause += pause / 8;
 	}
@@ -158,8 +161,12 @@ run(struct pairing *p)
 		    link->view.log.url, fault);
 	}
 	begin_step(p, SAVING);
-	live_tables_make(&p->tables, &p->public);
-	live_tables_save(&p->tables, &p->public, link->dir);
+	/* With several logs, signing needs other tables. */
+	if (link->device->nlinks == 1) {
+		live_tables_make(&p->tables, &p->public);
+		live_tables_save(&p->tables, sizeof(p->tables), &p->public,
+		    link->dir);
+	}
 	if ((r = live_public_save(&p->public, link)) != 0)
 		return unwritable(link, r);
 	(void)unlinkat(link->dir, LIVE_ASK_FILE, 0);
@@ -234,6 +241,48 @@ larch_live_set_up_again(struct larch_link *link, const u_char *stale)
 		r = set_up(link, NULL);
 	close(lock);
 	return r;
+}
+
+static int
+save_ask(struct larch_link *link, void *key)
+{
+	struct live_pair pair;
+	struct live_ask ask;
+	int r = 0, lock;
+
+	if ((lock = take_turn(link)) == -1)
+		return -1;
+	if (live_ask_load(&ask, link) != 0) {
+		live_link_pair(&pair, link);
+		live_ask_from_key(&ask, &pair, key);
+		if ((r = live_ask_save(&ask, link)) != 0)
+			r = unwritable(link, r);
+	}
+	close(lock);
+	return r;
+}
+
+int
+larch_live_make_asks(struct larch_device *d, uint32_t logs)
+{
+	struct larch_round round = { .device = d };
+	const struct larch_link *link;
+	struct commit_key key;
+	struct live_ask ask;
+
+	LARCH_EACH_LINK(link, d) {
+		if (live_ask_load(&ask, link) == 0)
+			logs &= ~LARCH_LINK_BIT(link);
+	}
+	if (logs == 0)
+		return 0;
+	if (commit_generate(&key) == 0)
+		logs &= ~larch_round_run(&round, logs, save_ask, &key);
+	else
+		larch_warn(d->notice, NO_PRIMES);
+	explicit_bzero(&key, sizeof(key));
+	larch_round_tell(&round, logs);
+	return logs == 0 ? 0 : -1;
 }
 
 int

@@ -29,6 +29,12 @@ int	larch_live_set_up(struct larch_link *, larch_live_progress *);
  */
 int	larch_live_set_up_again(struct larch_link *, const u_char *stale);
 
+/*
+ * Optional, before setting up with a mask of logs. It makes the device's
+ * parameters once, where each set-up would make its own. Returns as above.
+ */
+int	larch_live_make_asks(struct larch_device *, uint32_t logs);
+
 /* Returns 1 if the folder holds a set-up for this device's id and X, else 0. */
 int	larch_live_is_set_up(const struct larch_link *);
 

@@ -8,26 +8,30 @@
 #include "larch/device/clock.h"
 #include "larch/device/entries.h"
 #include "larch/device/papers.h"
+#include "larch/device/round.h"
 #include "larch/scheme/live/device/pairing.h"
 #include "larch/scheme/live/device/repair.h"
 
 static int
 resume_login(struct larch_device *d, int r)
 {
-	d->links[0].client.deadline = larch_deadline_ms(larch_timeout());
+	if (d->nlinks == 1)
+		d->links[0].client.deadline =
+		    larch_deadline_ms(larch_timeout());
 	return r;
 }
 
 static int
 offer_documents(struct larch_device *d)
 {
+	struct larch_log log = d->links[0].view.log;
 	struct larch_papers papers = { 0 };
 	int r = larch_papers_refresh(&papers, d);
 
 	if (r == 0)
 		(void)larch_papers_warn(&papers, d);
 	larch_papers_clear(&papers);
-	return r;
+	return larch_device_is_at(d, &log) ? r : larch_device_moved(d);
 }
 
 int
@@ -71,7 +75,12 @@ fetch_back(struct larch_device *d, const u_char public[LARCH_POINT_LEN])
 static int
 send_again(struct larch_device *d)
 {
-	if (larch_entries_send(d) == 0)
+	struct larch_log log = d->links[0].view.log;
+	int r = larch_entries_send(d);
+
+	if (!larch_device_is_at(d, &log))
+		return larch_device_moved(d);
+	if (r == 0)
 		return 0;
 	if (d->links[0].client.unreachable)
 		return -1;
@@ -95,4 +104,11 @@ live_repair_entries(struct larch_device *d,
 		return 0;
 	d->links[0].client.deadline = 0;
 	return resume_login(d, kept ? send_again(d) : fetch_back(d, public));
+}
+
+int
+live_repair_own_entry(struct larch_device *d,
+    const u_char public[LARCH_POINT_LEN])
+{
+	return live_repair_entries(d, public, UINT32_MAX);
 }

@@ -4,7 +4,7 @@
  * signing needs, as after a restore from an older backup.
  *
  * A repair has time of its own, and then gives the login a new deadline.
- * Functions return 0, or -1 with a notice.
+ * Functions return 0, or -1 with a notice, as when the account has moved.
  */
 
 #ifndef LARCH_SCHEME_LIVE_DEVICE_REPAIR_H
@@ -24,5 +24,9 @@ int	live_repair_set_up(struct larch_device *, const u_char *stale);
  */
 int	live_repair_entries(struct larch_device *,
 	    const u_char public[LARCH_POINT_LEN], uint32_t held);
+
+/* Only the first of those. This one works with several logs too. */
+int	live_repair_own_entry(struct larch_device *,
+	    const u_char public[LARCH_POINT_LEN]);
 
 #endif /* LARCH_SCHEME_LIVE_DEVICE_REPAIR_H */

@@ -30,4 +30,7 @@ typedef void larch_quorum_progress(uint32_t done, uint32_t total,
 int	larch_quorum_provision(struct larch_device *, uint32_t target,
 	    larch_quorum_progress *);
 
+/* The least that any quorum has left, without asking a log. 0 with one log. */
+uint32_t larch_quorum_left(const struct larch_device *);
+
 #endif /* LARCH_SCHEME_QUORUM_DEVICE_PROVISION_H */
