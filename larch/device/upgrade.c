@@ -34,12 +34,38 @@ check_device(const struct larch_session *s, struct larch_device *d)
 	return larch_papers_require_firm(&s->papers, d);
 }
 
+struct reading {
+	const u_char *device;
+	struct larch_sealed_catalog sealed[LARCH_MAX_LOGS];
+};
+
+static int
+read_catalog(void *arg, uint32_t position, struct larch_client *client)
+{
+	struct reading *job = arg;
+
+	return larch_catalog_read(&job->sealed[position], client, 1,
+	    job->device);
+}
+
+/* One of several logs may have missed an entry, or may hide it. */
 static int
 fetch_catalog(struct larch_upgrade *u)
 {
-	return larch_catalog_fetch(&u->catalog,
-	    larch_session_log(u->session, 0)->client, 1, &u->archive,
-	    u->session->epoch);
+	struct larch_session *s = u->session;
+	struct larch_sealed_catalog all = { 0 };
+	struct reading job = { .device = u->archive.device };
+	int i, full = 0, r = larch_session_each(s, read_catalog, &job, NULL);
+
+	for (i = 0; i < LARCH_MAX_LOGS; i++) {
+		full |= larch_catalog_append(&all, &job.sealed[i]) != 0;
+		larch_catalog_clear_sealed(&job.sealed[i]);
+	}
+	if (r == 0 && (full ||
+	    larch_catalog_open(&u->catalog, &all, &u->archive, s->epoch) != 0))
+		r = larch_fail(s->notice, "Out of memory.");
+	larch_catalog_clear_sealed(&all);
+	return r;
 }
 
 int
