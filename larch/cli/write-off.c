@@ -4,12 +4,10 @@
 #include "includes.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "larch/cli/prompt.h"
 #include "larch/cli/roster.h"
-#include "larch/device/merge.h"
 #include "larch/device/order.h"
 
 #define SCHEME	"https://"
@@ -26,37 +24,6 @@ is_address(const char *url, const char *typed)
 		continue;
 	url += strlen(SCHEME);
 	return strlen(url) == len && strncasecmp(url, typed, len) == 0;
-}
-
-/* The log has been offered these, so one that still lacks any is defiant. */
-static int
-ignores_orders(const struct larch_session *s, const struct larch_contact *c)
-{
-	enum larch_document_type type;
-	struct larch_load load;
-	int ignores = 0;
-	uint32_t i;
-
-	if (larch_merge_lacking(&load, &s->survey, c) != 0)
-		load.count = 0;
-	for (i = 0; i < load.count; i++) {
-		type = load.documents[i]->type;
-		ignores |= type == LARCH_DOC_SWITCH ||
-		    type == LARCH_DOC_REVOKE || type == LARCH_DOC_FREEZE;
-	}
-	free(load.documents);
-	return ignores;
-}
-
-static int
-answers_properly(const struct larch_session *s, const struct larch_log *log)
-{
-	const struct larch_contact *c = larch_survey_contact(&s->survey,
-	    log->id);
-
-	if (c != NULL && c->state == LARCH_CONTACT_ABSENT)
-		return larch_logs_find(s->epoch->logs, log->id) == -1;
-	return larch_contact_is_sound(c) && !ignores_orders(s, c);
 }
 
 enum finding { NOT_LISTED, NOT_AWAITED, ANSWERS, MISSING };
@@ -80,8 +47,8 @@ find_log(const struct larch_session *s, const char *typed,
 			    log->id) != NULL)
 				finding = NOT_AWAITED;
 			else
-				finding = answers_properly(s, log) ? ANSWERS :
-				    MISSING;
+				finding = larch_survey_is_proper(&s->survey,
+				    log->id) ? ANSWERS : MISSING;
 			if (finding > best) {
 				best = finding;
 				*found = *log;

@@ -17,7 +17,7 @@
 
 struct source {
 	const struct larch_ledger *ledger;
-	int ours;		/* the papers or the last merge, and no log's */
+	const u_char *log;	/* NULL for the papers and the last merge */
 	u_char *done;		/* for each document */
 	uint32_t at;
 	size_t weight;		/* of what it has added in this pass */
@@ -36,11 +36,11 @@ struct merger {
 #define ANY_JOIN	0x02	/* even one that no quorum holds */
 
 static void
-add_source(struct merger *m, const struct larch_ledger *l, int ours)
+add_source(struct merger *m, const struct larch_ledger *l, const u_char *log)
 {
 	if (l != NULL && l->first != NULL)
 		m->sources[m->nsources++] =
-		    (struct source){ .ledger = l, .ours = ours };
+		    (struct source){ .ledger = l, .log = log };
 }
 
 /*
@@ -81,7 +81,7 @@ may_anchor(const struct larch_survey *s, const struct source *from,
 	if (!SAME(s->owners[0].key.public, e->key) ||
 	    !larch_epoch_is_switched(e) || quorum_says_gone(s, e))
 		return 0;
-	return !from->ours || (e->source != NULL && !e->in_place) ||
+	return from->log != NULL || (e->source != NULL && !e->in_place) ||
 	    !has_sole_judge(s, e);
 }
 
@@ -183,7 +183,7 @@ is_wanted(const struct merger *m, const struct source *from,
 		return 0;
 	if (is_spare(e, d) || (d->type == LARCH_DOC_CLOSE && e->close != NULL))
 		return 0;
-	if (from->ours && anchor->logs->count == 1 &&
+	if (from->log == NULL && anchor->logs->count == 1 &&
 	    has_sole_judge(m->survey, e) && is_one_logs_business(from, d))
 		return 0;
 	return d->type != LARCH_DOC_JOIN || (pass & ANY_JOIN) ||
@@ -257,6 +257,21 @@ lightest(struct merger *m)
 	return best;
 }
 
+/*
+ * With an old code, a log can show new lists without end, and so keep a change
+ * from being closed. Writing it off must end that.
+ */
+static int
+is_written_off(const struct merger *m, const struct source *from)
+{
+	const struct larch_epoch *anchor = m->out->anchor;
+	const struct larch_departure *d;
+
+	return from->log != NULL && (d = larch_epoch_departure(anchor,
+	    from->log, anchor->list->list.number)) != NULL &&
+	    !larch_departure_is_legacy(d);
+}
+
 /* The sources take turns by size, so that a flood from one crowds out none. */
 static void
 run_pass(struct merger *m, int pass)
@@ -264,8 +279,11 @@ run_pass(struct merger *m, int pass)
 	struct source *from;
 	uint32_t at;
 
-	for (from = m->sources; from < m->sources + m->nsources; from++)
+	for (from = m->sources; from < m->sources + m->nsources; from++) {
 		from->weight = from->at = 0;
+		if ((pass & DISTANT) && is_written_off(m, from))
+			from->at = from->ledger->count;
+	}
 	while (m->error == 0 && (from = lightest(m)) != NULL) {
 		if (!from->done[at = from->at++])
 			from->done[at] = take(m, from,
@@ -282,10 +300,10 @@ larch_merge(struct larch_merged *out, const struct larch_survey *s)
 	struct source *from, *end;
 
 	memset(out, 0, sizeof(*out));
-	add_source(&m, s->saved, 1);
-	add_source(&m, &s->ledger, 1);
+	add_source(&m, s->saved, NULL);
+	add_source(&m, &s->ledger, NULL);
 	LARCH_EACH_CONTACT(c, s)
-		add_source(&m, &c->mirror.ledger, 0);
+		add_source(&m, &c->mirror.ledger, c->log.id);
 	if ((anchor = pick_anchor(&m)) == NULL)
 		return 0;
 	end = m.sources + m.nsources;

@@ -3,12 +3,13 @@
 
 #include "includes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include <sodium.h>
 
 #include "larch/device/lapse.h"
-#include "larch/device/survey.h"
+#include "larch/device/merge.h"
 
 static int
 rank(const struct larch_contact *c)
@@ -99,6 +100,86 @@ larch_survey_is_quorum(const struct larch_epoch *e, u_int mask)
 	return (u_int)__builtin_popcount(mask) >= larch_logs_quorum(e->logs);
 }
 
+/* The log has been offered these, so one that still lacks any is defiant. */
+static int
+ignores_orders(const struct larch_survey *s, const struct larch_contact *c)
+{
+	enum larch_document_type type;
+	struct larch_load load;
+	int ignores = 0;
+	uint32_t i;
+
+	if (larch_merge_lacking(&load, s, c) != 0)
+		load.count = 0;
+	for (i = 0; i < load.count; i++) {
+		type = load.documents[i]->type;
+		ignores |= type == LARCH_DOC_SWITCH ||
+		    type == LARCH_DOC_REVOKE || type == LARCH_DOC_FREEZE;
+	}
+	free(load.documents);
+	return ignores;
+}
+
+/* Do enough other logs of its epoch answer, and none of them have it? */
+static int
+is_alone_with(const struct larch_survey *s, const struct larch_contact *c,
+    const struct larch_epoch *e, const struct larch_document *d)
+{
+	const struct larch_contact *other;
+	u_int i, lacking = 0;
+
+	for (i = 0; i < e->logs->count; i++) {
+		other = larch_survey_contact(s, e->logs->log[i].id);
+		if (other == c || !larch_contact_is_sound(other))
+			continue;
+		if (larch_ledger_find(&other->mirror.ledger, d->id) != NULL)
+			return 0;
+		lacking++;
+	}
+	return lacking != 0 && lacking + 1 >= larch_logs_quorum(e->logs);
+}
+
+/*
+ * Does this log alone show a list out of an epoch that has ended, or a flood of
+ * documents in one? That is how an old code holds up a change.
+ */
+static int
+has_stray_document(const struct larch_survey *s, const struct larch_contact *c)
+{
+	const struct larch_ledger *l = &c->mirror.ledger;
+	const struct larch_epoch *e, *next;
+	const struct larch_document *d;
+	uint32_t i;
+
+	for (i = 0; i < l->count; i++) {
+		d = l->documents[i];
+		if ((d->type != LARCH_DOC_LIST && !s->overflow) ||
+		    (e = larch_ledger_epoch(&s->ledger, d->epoch)) == NULL ||
+		    !larch_epoch_is_ended(e) ||
+		    !larch_epoch_matters(s->anchor, e))
+			continue;
+		next = larch_ledger_epoch(&s->ledger, d->id);
+		if (next != NULL && (larch_survey_is_gone(s, next) ||
+		    larch_epoch_descends(s->anchor, next)))
+			continue;
+		if (is_alone_with(s, c, e, d))
+			return 1;
+	}
+	return 0;
+}
+
+int
+larch_survey_is_proper(const struct larch_survey *s,
+    const u_char log[LARCH_HASH_LEN])
+{
+	const struct larch_contact *c = larch_survey_contact(s, log);
+
+	if (c != NULL && c->state == LARCH_CONTACT_ABSENT)
+		return larch_logs_find(s->anchor->logs, log) == -1;
+	return larch_contact_is_sound(c) && !ignores_orders(s, c) &&
+	    !has_stray_document(s, c);
+}
+
 static int
 refuses_key(const struct larch_contact *c)
 {
@@ -170,6 +251,12 @@ warn_of_logs(const struct larch_survey *s, int silent,
 		if (!c->unnamed &&
 		    (!c->needed || c != larch_survey_contact(s, c->log.id)))
 			continue;
+		if (larch_contact_is_sound(c) && s->code != NULL &&
+		    has_stray_document(s, c))
+			larch_warn(notice, "The log at %s alone shows "
+			    "documents of a list that has been replaced. If "
+			    "they hold up a change and are not yours, write "
+			    "that log off.", c->log.url);
 		if (c->state != LARCH_CONTACT_ANSWERED) {
 			if (silent)
 				larch_contact_explain(c, notice);

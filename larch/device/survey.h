@@ -111,6 +111,14 @@ int	larch_survey_is_gone_at(const struct larch_survey *,
 int	larch_survey_is_gone(const struct larch_survey *,
 	    const struct larch_epoch *);
 
+/*
+ * Does this log answer as an honest one would? It does not if it is silent or
+ * false, ignores a stop or a switch, or alone shows an old code's lists. The
+ * survey must have an anchor.
+ */
+int	larch_survey_is_proper(const struct larch_survey *,
+	    const u_char log[LARCH_HASH_LEN]);
+
 /* The positions of the epoch's logs that serve it unlocked, as a bit mask. */
 u_int	larch_survey_serving(const struct larch_survey *,
 	    const struct larch_epoch *);

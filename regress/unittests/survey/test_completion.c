@@ -69,6 +69,9 @@ test_every_log(void)
 	behave("B", DEAF);
 	ASSERT_INT_EQ(larch_order_limit(&session, desktop, 3), -1);
 	SAID("b.example has not confirmed that: it does not show");
+	ASSERT_INT_EQ(revoke_desktop(), -1);
+	ASSERT_INT_EQ(larch_survey_is_proper(&session.survey, at('B')->log.id),
+	    0);
 	TEST_DONE();
 }
 

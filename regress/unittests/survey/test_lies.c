@@ -149,10 +149,38 @@ test_old_codes_lists(void)
 	ASSERT_INT_EQ(larch_session_warn(&session, &notice), 0);
 	ASSERT_INT_EQ(larch_order_revoke(&session, desktop), 0);
 	ASSERT_U_INT_EQ(at('G')->requests, 0);
+	ASSERT_PTR_EQ(larch_ledger_find(&session.survey.ledger,
+	    thiefs->list->id), NULL);
 	ASSERT_INT_EQ(holds('C', closure), 1);
 	TEST_DONE();
 
-	TEST_START("nor is it carried to a log that missed the switch");
+	TEST_START("nor are the logs of the epochs before it asked");
+	e = deal(found("ABC"), "DEF", NEW);
+	give("ABCDEF", switch_to(e));
+	give("D", state(e, (struct larch_document){ .type = LARCH_DOC_CLOSE }));
+	ASSERT_INT_EQ(open_with(NEW, "DEF", NULL), 0);
+	ASSERT_INT_EQ(larch_order_revoke(&session, desktop), 0);
+	ASSERT_U_INT_EQ(at('A')->requests, 0);
+	TEST_DONE();
+
+	TEST_START("a log that shows such lists can be written off");
+	e = rekeyed();
+	give("A", list_out(e->source, "GHI", OLD)->list);
+	behave("GHI", DOWN);
+	ASSERT_INT_EQ(open_with(NEW, "ABC", NULL), 0);
+	larch_session_warn(&session, &notice);
+	SAID("a.example alone shows");
+	ASSERT_INT_EQ(larch_survey_is_proper(&session.survey, at('A')->log.id),
+	    0);
+	ASSERT_INT_EQ(larch_survey_is_proper(&session.survey, at('B')->log.id),
+	    1);
+	ASSERT_INT_EQ(larch_order_write_off(&session, at('A')->log.id), 0);
+	ASSERT_INT_EQ(open_with(NEW, "ABC", NULL), 0);
+	ASSERT_INT_EQ(larch_completion_of_switch(&done, &session.survey,
+	    &notice), 1);
+	TEST_DONE();
+
+	TEST_START("an old code's list is not carried to a log that lags");
 	e = deal(found("ABC"), "ABC", NEW);
 	give("AB", switch_to(e));
 	give("A", (thiefs = list_out(e->source, "ABC", OLD))->list);
@@ -162,9 +190,9 @@ test_old_codes_lists(void)
 	TEST_DONE();
 }
 
-/* Fills a log's ledger with the old code's statements, to its last bytes. */
+/* Fills a log's ledger with the old code's statements, right up to a size. */
 static void
-flood(int name, const struct larch_epoch *old)
+flood(int name, const struct larch_epoch *old, size_t size)
 {
 	struct larch_document d = { .type = LARCH_DOC_UPGRADE };
 	struct larch_ledger *l = &at(name)->ledger;
@@ -177,7 +205,7 @@ flood(int name, const struct larch_epoch *old)
 		POKE_U32(d.upgrade.hash[i], i);
 	for (i = LARCH_MAX_VOUCHES; i != 0; i /= 2) {
 		d.upgrade.count = i;
-		while (l->size + i * LARCH_HASH_LEN + 200 < LARCH_MAX_LEDGER)
+		while (l->size + i * LARCH_HASH_LEN + 200 < size)
 			write_down(l, &d, &owners[OLD].key, NULL);
 	}
 	free(d.upgrade.hash);
@@ -193,9 +221,14 @@ test_flood(void)
 	};
 	struct larch_completion done;
 	struct sshbuf *b = sshbuf_new();
+	int i;
 
 	TEST_START("a flood hides nothing, and leaves the owner room");
-	flood('A', e->source);
+	/* The first part leaves no gap in the room that old epochs get. */
+	flood('A', e->source, LARCH_MAX_LEDGER / 8 * 7 - 8192);
+	for (i = 0; i < 64; i++)
+		flood('A', e->source, at('A')->ledger.size + 256);
+	flood('A', e->source, LARCH_MAX_LEDGER);
 	behave("A", DEAF);
 	other = list_out(e->source, "ABC", OLD);
 	give("C", stop);
