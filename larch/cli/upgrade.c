@@ -172,6 +172,15 @@ get_consent(struct cli *cli, const struct larch_upgrade *u, int erases)
 }
 
 static int
+set_up(struct cli *cli)
+{
+	if (cli->device.nlinks > 1)
+		return progress_provision(cli, 0);
+	return larch_live_is_set_up(cli->device.links) ? 0 :
+	    progress_set_up_live(cli);
+}
+
+static int
 carry_out(struct cli *cli, struct larch_upgrade *u)
 {
 	struct larch_device *d = &cli->device;
@@ -181,9 +190,7 @@ carry_out(struct cli *cli, struct larch_upgrade *u)
 	    get_consent(cli, u, erase && d->state.dealt.nbatches != 0) != 0)
 		return -1;
 	/* The presignatures go last, so that the device can always log in. */
-	if (larch_upgrade_finish(u) != 0 ||
-	    (!larch_live_is_set_up(d->links) &&
-	    progress_set_up_live(cli) != 0) ||
+	if (larch_upgrade_finish(u) != 0 || set_up(cli) != 0 ||
 	    (erase && d->state.dealt.nbatches != 0 &&
 	    larch_dealt_erase(d) != 0))
 		return larch_fail(&cli->notice, "The upgrade is not complete: "
