@@ -179,6 +179,19 @@ test_opening(void)
 	IS(may_sign(&device, e), OK);
 	TEST_DONE();
 
+	TEST_START("an opening is for one epoch, and not for one that waits");
+	first = e;
+	IS(deal_in(&owner, e = propose(first, THREE, &owner, &owner)), OK);
+	back_up();
+	restore();
+	confirm_key(&owner);
+	TAKEN(open_for(first, &device));
+	TAKEN(offer(&device, switch_to(e, &owner, &owner, NULL)));
+	IS(may_presign(&device, e), ERR_RESTORED);
+	TAKEN(open_for(e, &device));
+	IS(may_presign(&device, e), OK);
+	TEST_DONE();
+
 	TEST_START("the key of an epoch that only waits opens nothing");
 	new_owner(&heir);
 	first = e;
