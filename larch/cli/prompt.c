@@ -21,11 +21,10 @@
 #include "larch/base/error.h"
 #include "larch/cli/prompt.h"
 
-#define MAX_PASTE	(64 * 1024)	/* room for a whole mail */
 #define PASTE_GAP_MS	200		/* between the lines of one paste */
 
 struct input {
-	char text[MAX_PASTE + 1];
+	char text[LARCH_MAX_PASTE + 1];
 	size_t len;
 	size_t taken;			/* bytes read, with those dropped */
 };
@@ -35,16 +34,57 @@ struct kind {
 	int (*parse)(const char *, void *);
 };
 
+/* The invitations so far, and how many the user has said that there are. */
+struct invitations {
+	struct larch_invitation *array;
+	u_int count, read, announced;
+};
+
+/* Does the result mean that more text could still make a code? */
+static int
+incomplete(int r)
+{
+	return r == SSH_ERR_INVALID_FORMAT || r == LARCH_E_CHECKSUM;
+}
+
+/* The parser takes a limited text, so a long one is tried in windows. */
 static int
 parse_recovery(const char *text, void *code)
 {
-	return larch_recovery_parse(text, code);
+	char window[LARCH_MAX_CODE + 1];
+	size_t at, len = strlen(text);
+	int r, best = SSH_ERR_INVALID_FORMAT;
+
+	for (at = 0; at < len && incomplete(best); at += LARCH_MAX_CODE / 2) {
+		strlcpy(window, text + at, sizeof(window));
+		if ((r = larch_recovery_parse(window, code)) !=
+		    SSH_ERR_INVALID_FORMAT)
+			best = r;
+	}
+	explicit_bzero(window, sizeof(window));
+	return best;
 }
 
+/* Reads invitations into the places after the first "count". */
 static int
-parse_invitation(const char *text, void *code)
+parse_invitations(const char *text, void *arg)
 {
-	return larch_invitation_parse(text, code);
+	struct invitations *set = arg;
+
+	return larch_invitations_parse(text, set->array + set->count,
+	    LARCH_MAX_LOGS - set->count, &set->read);
+}
+
+/* The first answer on a terminal may say how many invitations will follow. */
+static int
+parse_count_or_invitations(const char *text, void *arg)
+{
+	struct invitations *set = arg;
+
+	if (strcmp(text, "3\n") != 0 && strcmp(text, "5\n") != 0)
+		return parse_invitations(text, arg);
+	set->announced = *text - '0';
+	return 0;
 }
 
 static const struct kind recovery = {
@@ -53,7 +93,7 @@ static const struct kind recovery = {
 };
 static const struct kind invitation = {
 	"Invitation: ", "invitation", "larch-invite-", "a recovery code",
-	parse_invitation
+	parse_invitations
 };
 
 /* A signal handler needs these to turn the echo back on. */
@@ -76,6 +116,9 @@ explain(struct cli *cli, const struct kind *w, int r)
 	case LARCH_E_OTHER_CODE:
 		return larch_fail(notice, "That is %s. Give the %s, which "
 		    "begins with \"%s\".", w->other, w->noun, w->prefix);
+	case SSH_ERR_NO_BUFFER_SPACE:
+		return larch_fail(notice, "That is too many invitations. An "
+		    "account has 1, 3 or 5 logs.");
 	case LARCH_E_VERSION:
 		return larch_fail(notice, "The %s is from a later version. "
 		    "Upgrade ssh-larch.", w->noun);
@@ -83,30 +126,6 @@ explain(struct cli *cli, const struct kind *w, int r)
 		return larch_fail(notice, "The %s is missing, or has a typo at "
 		    "its start: it begins with \"%s\".", w->noun, w->prefix);
 	}
-}
-
-/* Does the result mean that more text could still make a code? */
-static int
-incomplete(int r)
-{
-	return r == SSH_ERR_INVALID_FORMAT || r == LARCH_E_CHECKSUM;
-}
-
-/* The parser takes a limited text, so a long one is tried in windows. */
-static int
-find_code(const struct kind *kind, const char *text, void *code)
-{
-	char window[LARCH_MAX_CODE + 1];
-	size_t at, len = strlen(text);
-	int r, best = SSH_ERR_INVALID_FORMAT;
-
-	for (at = 0; at < len && incomplete(best); at += LARCH_MAX_CODE / 2) {
-		strlcpy(window, text + at, sizeof(window));
-		if ((r = kind->parse(window, code)) != SSH_ERR_INVALID_FORMAT)
-			best = r;
-	}
-	explicit_bzero(window, sizeof(window));
-	return best;
 }
 
 /*
@@ -119,7 +138,7 @@ append(struct input *in, int fd, int one_line)
 	size_t before = in->taken;
 	char c = 0;
 
-	while (in->taken < MAX_PASTE && !(one_line && c == '\n') &&
+	while (in->taken < LARCH_MAX_PASTE && !(one_line && c == '\n') &&
 	    atomicio(read, fd, &c, 1) == 1) {
 		in->taken++;
 		if (c != '\0')
@@ -190,7 +209,7 @@ ask_terminal(const struct kind *kind, struct input *in, void *code)
 		n = line = append(in, terminal, 1);
 		while (line != 0 && still_pasting())
 			n += line = append(in, terminal, 1);
-		if (!incomplete(r = find_code(kind, in->text, code)) || n <= 1)
+		if (!incomplete(r = kind->parse(in->text, code)) || n <= 1)
 			break;
 		say("\nThat is incomplete or has a typo. Type the rest, or "
 		    "press Enter to stop: ");
@@ -201,33 +220,60 @@ ask_terminal(const struct kind *kind, struct input *in, void *code)
 	return r;
 }
 
+/* "typed" is for a terminal, and "piped" for standard input if that has any. */
 static int
-ask(struct cli *cli, const struct kind *kind, void *code)
+ask(const struct kind *piped, const struct kind *typed, void *code)
 {
 	struct input *in = xcalloc(1, sizeof(*in));
 	int r = SSH_ERR_INVALID_FORMAT;
 
 	if (!isatty(STDIN_FILENO) && append(in, STDIN_FILENO, 0) != 0)
-		r = find_code(kind, in->text, code);
+		r = piped->parse(in->text, code);
 	else if (open_terminal() && tcgetattr(terminal, &terminal_modes) == 0)
-		r = ask_terminal(kind, in, code);
+		r = ask_terminal(typed, in, code);
 	freezero(in, sizeof(*in));
-	return explain(cli, kind, r);
+	return r;
 }
 
 int
 prompt_recovery(struct cli *cli, struct larch_recovery *code)
 {
-	return ask(cli, &recovery, code);
+	return explain(cli, &recovery, ask(&recovery, &recovery, code));
+}
+
+static int
+ask_invitations(struct invitations *set)
+{
+	struct kind typed = invitation;
+	char prompt[48];
+	int r;
+
+	typed.prompt = "For several logs, paste all their invitations at once, "
+	    "or first type 3 or 5.\nInvitation: ";
+	typed.parse = parse_count_or_invitations;
+	while ((r = ask(&invitation, &typed, set)) == 0 &&
+	    set->count + set->read < set->announced) {
+		set->count += set->read;
+		snprintf(prompt, sizeof(prompt), "Invitation %u of %u: ",
+		    set->count + 1, set->announced);
+		typed.prompt = prompt;
+		typed.parse = parse_invitations;
+	}
+	return r;
 }
 
 int
-prompt_invitation(struct cli *cli, struct larch_invitation *inv)
+prompt_invitations(struct cli *cli,
+    struct larch_invitation array[LARCH_MAX_LOGS], u_int *count)
 {
-	if (cli->invitation == NULL)
-		return ask(cli, &invitation, inv);
-	return explain(cli, &invitation,
-	    find_code(&invitation, cli->invitation, inv));
+	struct invitations set = { .array = array };
+	int r = cli->invitation == NULL ? ask_invitations(&set) :
+	    parse_invitations(cli->invitation, &set);
+
+	*count = set.count + set.read;
+	if (r == LARCH_E_CHECKSUM && *count != 0)
+		larch_warn(&cli->notice, "Look at invitation %u.", *count + 1);
+	return explain(cli, &invitation, r);
 }
 
 static int

@@ -11,11 +11,12 @@
 
 /*
  * These take the code from standard input if that has any, and otherwise ask
- * on the terminal. The arguments come first for an invitation. They return 0,
+ * on the terminal. The arguments come first for invitations. They return 0,
  * or -1 with a notice. The caller wipes the result.
  */
 int	prompt_recovery(struct cli *, struct larch_recovery *);
-int	prompt_invitation(struct cli *, struct larch_invitation *);
+int	prompt_invitations(struct cli *,
+	    struct larch_invitation [LARCH_MAX_LOGS], u_int *count);
 
 /* A passphrase for a new key, to be wiped and freed; or NULL with a notice. */
 char	*prompt_passphrase(struct cli *);

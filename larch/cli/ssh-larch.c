@@ -48,7 +48,7 @@ static const struct command {
 	int (*run)(struct cli *);
 } commands[] = {
 	/* An invitation that was pasted in pieces is many arguments. */
-	{ { "enroll", "[--json] [--label] [--presignatures] [INVITE]",
+	{ { "enroll", "[--json] [--label] [--presignatures] [INVITE...]",
 	    0, LARCH_MAX_CODE, NULL }, cli_enroll },
 	{ { "register", "NAME [--type] [-f] [-N]", 1, 1, NULL }, cli_register },
 	{ { "status", "[--json]", 0, 0, NULL }, cli_status },

@@ -11,12 +11,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <sodium.h>
-
 #include "sshbuf.h"
 #include "ssherr.h"
 
-#include "larch/base/codec.h"
+#include "larch/device/attempt.h"
 #include "larch/device/home.h"
 #include "larch/device/keylist.h"
 #include "util/atomicfile.h"
@@ -86,35 +84,6 @@ larch_home_claim(struct larch_device *d)
 	return require_free(d, LARCH_KEYLIST);
 }
 
-static int
-seed_fields(struct larch_codec *c, u_char seed[LARCH_SEED_LEN])
-{
-	larch_codec_header(c, "larch-enrolment-seed", 1);
-	larch_codec_bytes(c, seed, LARCH_SEED_LEN);
-	return larch_codec_end(c);
-}
-
-int
-larch_home_seed(struct larch_device *d, u_char seed[LARCH_SEED_LEN])
-{
-	struct sshbuf *b = sshbuf_new();
-	struct larch_codec in = LARCH_CODEC_READ(b), out = LARCH_CODEC_WRITE(b);
-	int r = 0;
-
-	if (b == NULL)
-		return larch_device_unwritable(d, SSH_ERR_ALLOC_FAIL);
-	if (larch_file_read(d->dir, LARCH_ENROLMENT_SEED, b) != 0 ||
-	    seed_fields(&in, seed) != 0) {
-		sshbuf_reset(b);
-		randombytes_buf(seed, LARCH_SEED_LEN);
-		if ((r = seed_fields(&out, seed)) != 0 || (r = larch_file_write(
-		    d->dir, LARCH_ENROLMENT_SEED, b)) != 0)
-			r = larch_device_unwritable(d, r);
-	}
-	sshbuf_free(b);
-	return r;
-}
-
 int
 larch_home_fill(struct larch_device *d)
 {
@@ -143,6 +112,6 @@ larch_home_commit(struct larch_device *d)
 	if (renameat(d->dir, LARCH_UNCONFIRMED, d->dir, LARCH_STATE) == -1 ||
 	    atomicfile_sync(d->dir) == -1)
 		return larch_device_unwritable(d, SSH_ERR_SYSTEM_ERROR);
-	(void)unlinkat(d->dir, LARCH_ENROLMENT_SEED, 0);
+	larch_attempt_forget(d);
 	return 0;
 }

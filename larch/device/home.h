@@ -11,14 +11,8 @@
 
 #include "larch/device/device.h"
 
-/* In the folder while an enrolment is unfinished. */
-#define LARCH_ENROLMENT_SEED	"enrolling.seed"
-
 /* Makes the folder and locks it. It must hold no device yet. */
 int	larch_home_claim(struct larch_device *);
-
-/* Gives the seed that an earlier attempt saved, or saves a new one. */
-int	larch_home_seed(struct larch_device *, u_char seed[LARCH_SEED_LEN]);
 
 /* Saves a new device as LARCH_UNCONFIRMED, with its other files. */
 int	larch_home_fill(struct larch_device *);

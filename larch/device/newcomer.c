@@ -10,164 +10,191 @@
 #include "sshbuf.h"
 
 #include "larch/base/error.h"
+#include "larch/device/admission.h"
 #include "larch/device/home.h"
+#include "larch/device/moving.h"
 #include "larch/device/newcomer.h"
 #include "larch/device/papers.h"
 #include "larch/owner/invitation.h"
 #include "larch/record/point.h"
 
+#define UNSPENT	"No invitation was spent."
+
 static int
-is_invited(const struct larch_newcomer *n)
+add_operators(struct larch_newcomer *n, const struct larch_invitation *inv)
 {
-	return n->invitation.inviter == LARCH_INVITER_OWNER;
+	const struct larch_log *log = &inv->logs.log[0];
+	struct larch_notice *notice = n->device->notice;
+	uint32_t i;
+
+	if (inv->inviter != LARCH_INVITER_OPERATOR)
+		return larch_fail(notice, "An invitation from \"ssh-larch "
+		    "invite\" covers all of its account's logs. Give it alone. "
+		    UNSPENT);
+	for (i = 0; i < n->logs.count; i++) {
+		if (strcmp(n->logs.log[i].url, log->url) == 0 ||
+		    memcmp(n->logs.log[i].id, log->id, sizeof(log->id)) == 0)
+			return larch_fail(notice, "The log at %s is there "
+			    "twice. Give one invitation from each of 1, 3 or 5 "
+			    "different logs. " UNSPENT, log->url);
+	}
+	larch_invitation_token(n->tokens.token[i], inv, log->id);
+	n->logs.log[n->logs.count++] = *log;
+	return 0;
 }
 
-/* Did an earlier attempt die after the log confirmed it? Returns 1 if so. */
+int
+larch_newcomer_check(struct larch_newcomer *n)
+{
+	const struct larch_invitation *inv = n->invitations;
+	uint32_t i;
+
+	if (inv->inviter == LARCH_INVITER_OLD_OWNER)
+		return larch_fail(n->device->notice, "That invitation was made "
+		    "by an older ssh-larch, and can no longer be used. Upgrade "
+		    "ssh-larch where it was made, and run \"ssh-larch invite "
+		    "--owner\" again. That works on this machine too.");
+	if (n->count == 1 && inv->inviter == LARCH_INVITER_OWNER) {
+		n->owners = inv;
+		n->logs = inv->logs;
+		for (i = 0; i < n->logs.count; i++)
+			larch_invitation_token(n->tokens.token[i], inv,
+			    n->logs.log[i].id);
+	}
+	for (i = 0; n->owners == NULL && i < n->count; i++) {
+		if (add_operators(n, &inv[i]) != 0)
+			return -1;
+	}
+	n->tokens.count = n->logs.count;
+	if (!larch_logs_count_valid(n->logs.count))
+		return larch_fail(n->device->notice, "An account has 1, 3 or 5 "
+		    "logs, and there are invitations from %u. " UNSPENT,
+		    n->logs.count);
+	return 0;
+}
+
+static int
+interrupted(struct larch_device *d, const char *which)
+{
+	return larch_fail(d->notice, "An enrolment with %s was interrupted. "
+	    "To give it up, move %s away or set $LARCH_HOME to another folder.",
+	    which, d->home);
+}
+
+/* Did an earlier attempt die after its one log confirmed it? */
 static int
 was_confirmed(struct larch_device *d)
 {
 	struct larch_request req = { .route = LARCH_STATUS };
-	struct larch_notice before = *d->notice;
+	struct larch_client *client = &d->links[0].client;
 	struct larch_reply rep;
 
-	if (!larch_device_has(d, LARCH_UNCONFIRMED))
-		return 0;
-	/* An attempt that had not saved everything had shown no code. */
-	if (larch_device_load(d, LARCH_UNCONFIRMED) != 0) {
-		*d->notice = before;
-		return 0;
-	}
-	if (larch_exchange(&d->links[0].client, &req, &rep) != 0 ||
+	if (larch_exchange(client, &req, &rep) != 0 ||
 	    (rep.error != LARCH_OK && rep.error != LARCH_ERR_UNAUTHORIZED &&
-	    larch_refused(&d->links[0].client, &rep) != 0))
-		return larch_fail(d->notice, "An enrolment with that log was "
-		    "interrupted. To give it up, move %s away or set "
-		    "$LARCH_HOME to another folder.", d->home);
-	if (rep.error == LARCH_OK &&
-	    !(rep.device.flags & LARCH_DEVICE_ENROLLING))
-		return 1;
-	larch_client_close(&d->links[0].client);
-	larch_warn(d->notice, "Starting again: any recovery code that the "
-	    "interrupted run showed is void.");
-	return 0;
+	    larch_refused(client, &rep) != 0))
+		return interrupted(d, "that log");
+	return rep.error == LARCH_OK &&
+	    !(rep.device.flags & LARCH_DEVICE_ENROLLING);
+}
+
+/* Finds the device's join in its papers, or else the first list. */
+static int
+recall_document(struct larch_newcomer *n)
+{
+	struct larch_papers papers = { 0 };
+	const struct larch_document *d;
+	const struct larch_ledger *l = &papers.ledger;
+	uint32_t i;
+	int r = larch_papers_load(&papers, n->device);
+
+	for (i = 0; r == 0 && i < l->count; i++) {
+		d = l->documents[i];
+		if (i != 0 && (d->type != LARCH_DOC_JOIN || memcmp(d->signer[1],
+		    n->device->key.public, LARCH_PUBLIC_LEN) != 0))
+			continue;
+		sshbuf_reset(n->document);
+		if (sshbuf_putb(n->document, d->bytes) != 0)
+			r = larch_fail(n->device->notice, "Out of memory.");
+	}
+	larch_papers_clear(&papers);
+	return r;
+}
+
+/*
+ * Several logs are not asked. One could claim to have confirmed an attempt
+ * whose code was never shown, or deny one that the others have confirmed.
+ */
+static int
+was_binding(struct larch_newcomer *n)
+{
+	const struct larch_attempt *a = &n->attempt;
+
+	if (!a->binding)
+		return 0;
+	if (a->tokens.count != n->tokens.count ||
+	    larch_attempt_shares(a, &n->tokens) != a->tokens.count) {
+		interrupted(n->device, "other invitations");
+		return larch_fail(n->device->notice, "To finish it, give those "
+		    "invitations again.");
+	}
+	return recall_document(n) == 0 ? 1 : -1;
 }
 
 int
 larch_newcomer_resume(struct larch_newcomer *n)
 {
-	if (larch_home_claim(n->device) != 0)
+	struct larch_device *d = n->device;
+	struct larch_notice before = *d->notice;
+	int r;
+
+	if ((n->document = sshbuf_new()) == NULL)
+		return larch_fail(d->notice, "Out of memory.");
+	if (larch_home_claim(d) != 0 || larch_attempt_load(&n->attempt, d) != 0)
 		return -1;
-	return was_confirmed(n->device);
+	if (!larch_device_has(d, LARCH_UNCONFIRMED))
+		return 0;
+	/* An attempt that had not saved everything had shown no code. */
+	if (larch_device_load(d, LARCH_UNCONFIRMED) != 0) {
+		if (n->attempt.binding)
+			return -1;
+		*d->notice = before;
+		return 0;
+	}
+	if ((r = n->attempt.tokens.count > 1 ? was_binding(n) :
+	    was_confirmed(d)) == 0)
+		larch_warn(d->notice, "Starting again: any recovery code that "
+		    "the interrupted run showed is void.");
+	return r;
 }
 
 static int
-make_device_key(struct larch_newcomer *n)
+make_device(struct larch_newcomer *n)
 {
-	const struct larch_invitation *inv = &n->invitation;
 	struct larch_device *d = n->device;
 	struct larch_state *s = &d->state;
-	u_char seed[LARCH_SEED_LEN], token[LARCH_TOKEN_LEN];
+	struct larch_link *link;
 
-	if (larch_home_seed(d, seed) != 0)
-		return -1;
 	d->loaded = 0;
 	memset(s, 0, sizeof(*s));
-	d->links[0].view = (struct larch_log_view){ .log = inv->logs.log[0] };
-	d->links[0].dir = d->dir;
-	/* Each invitation gets its own key, so two logs cannot link them. */
-	larch_invitation_token(token, inv, inv->logs.log[0].id);
-	larch_derive(s->key_seed, sizeof(s->key_seed), "larch-v1 device key",
-	    seed, sizeof(seed), token, sizeof(token));
-	explicit_bzero(token, sizeof(token));
-	explicit_bzero(seed, sizeof(seed));
+	LARCH_EACH_LINK(link, d)
+		larch_link_close(link);
+	if (larch_attempt_begin(&n->attempt, d, &n->tokens, s->key_seed) != 0)
+		return -1;
 	larch_key_from_seed(&d->key, s->key_seed);
-	memcpy(s->enrolment.log_id, inv->logs.log[0].id, LARCH_HASH_LEN);
-	if (is_invited(n))
-		larch_invitation_device(inv, s->enrolment.device);
+	memcpy(s->enrolment.log_id, n->logs.log[0].id, LARCH_HASH_LEN);
+	if (n->owners != NULL)
+		larch_invitation_device(n->owners, s->enrolment.device);
 	else
 		larch_key_id(d->key.public, s->enrolment.device);
-	return 0;
-}
-
-static int
-ask_admission(struct larch_newcomer *n, struct larch_reply *rep)
-{
-	struct larch_request req = { .route = LARCH_ENROLL_V2 };
-	const struct larch_admission *given = larch_admission_of(rep);
-	struct larch_device *d = n->device;
-	struct larch_state *s = &d->state;
-	int r;
-
-	larch_invitation_token(larch_token_of(&req)->token, &n->invitation,
-	    d->links[0].view.log.id);
-	r = larch_exchange(&d->links[0].client, &req, rep);
-	larch_request_clear(&req);
-	if (r != 0)
-		return -1;
-	if (rep->error == LARCH_ERR_NOT_FOUND)
-		return larch_fail(d->notice, "The log at %s is too old to "
-		    "enrol this device. Ask its operator to upgrade larchd.",
-		    n->device->links[0].view.log.url);
-	if (rep->error != LARCH_OK)
-		return larch_refused(&d->links[0].client, rep);
-	if (memcmp(given->device, s->enrolment.device, LARCH_ID_LEN) != 0 ||
-	    larch_share_verify(&given->share, n->device->links[0].view.log.id,
-	    s->enrolment.device) != 0)
-		return larch_fail(d->notice, "The log at %s did not prove "
-		    "that it knows its key share. It is faulty or dishonest: "
-		    "tell its operator.", n->device->links[0].view.log.url);
-	memcpy(s->share, given->share.point, sizeof(s->share));
-	return 0;
-}
-
-static int
-take_archive_key(struct larch_newcomer *n, const struct larch_sealed_key *key)
-{
-	struct larch_device *d = n->device;
-	struct larch_state *s = &d->state;
-	const char *fault;
-
-	n->mirror.client = &d->links[0].client;
-	if (larch_mirror_update(&n->mirror) != 0)
-		return -1;
-	if ((fault = n->mirror.fault) == NULL &&
-	    (fault = larch_invitation_accept(s->archive_key,
-	    s->enrolment.commitment, &n->invitation, &n->mirror.ledger,
-	    key)) == NULL)
-		return 0;
-	return larch_fail(d->notice, "The log at %s does not bear out this "
-	    "invitation: %s. Make a new one with \"ssh-larch invite --owner\". "
-	    "If that fails too, do not trust this log.",
-	    n->device->links[0].view.log.url, fault);
-}
-
-static int
-draw_archive_key(struct larch_device *d)
-{
-	int r;
-
-	if ((r = larch_archive_keygen(d->state.archive_key,
-	    d->state.enrolment.commitment)) != 0)
-		return larch_fail(d->notice, "Cannot make keys: %s.",
-		    larch_err(r));
-	return 0;
+	return larch_links_open(d, &n->logs);
 }
 
 int
 larch_newcomer_admit(struct larch_newcomer *n)
 {
-	struct larch_reply rep;
-
-	if (n->invitation.inviter == LARCH_INVITER_OLD_OWNER)
-		return larch_fail(n->device->notice, "That invitation was made "
-		    "by an older ssh-larch, and can no longer be used. Upgrade "
-		    "ssh-larch where it was made, and run \"ssh-larch invite "
-		    "--owner\" again. That works on this machine too.");
-	if (make_device_key(n) != 0 || ask_admission(n, &rep) != 0)
+	if (make_device(n) != 0)
 		return -1;
-	if (is_invited(n))
-		return take_archive_key(n, &larch_admission_of(&rep)->key);
-	return draw_archive_key(n->device);
+	return larch_admission(n->device, &n->tokens, n->owners, &n->ledger);
 }
 
 /* Draws the recovery code, and signs a list of this device alone with it. */
@@ -181,22 +208,20 @@ found_account(struct larch_newcomer *n)
 	struct larch_document d = {
 		.type = LARCH_DOC_LIST,
 		.list = {
-			.number = 1, .logs = n->invitation.logs,
-			.count = 1, .members = &m
+			.number = 1, .logs = n->logs, .count = 1, .members = &m
 		}
 	};
 	struct larch_wrapper wrapper;
 	struct larch_owner owner;
 	int r;
 
-	n->code.logs = d.list.logs;
-	memcpy(n->code.first_log, d.list.logs.log[0].id, LARCH_HASH_LEN);
+	n->code.logs = n->logs;
+	memcpy(n->code.first_log, n->logs.log[0].id, LARCH_HASH_LEN);
 	randombytes_buf(n->code.secret, sizeof(n->code.secret));
 	larch_owner_derive(&owner, &n->code);
 	larch_owner_wrapper(&owner, &wrapper);
 
-	memcpy(d.list.first_log, n->device->links[0].view.log.id,
-	    sizeof(d.list.first_log));
+	memcpy(d.list.first_log, n->code.first_log, sizeof(d.list.first_log));
 	memcpy(m.id, s->enrolment.device, sizeof(m.id));
 	memcpy(m.signer, m.id, sizeof(m.signer));
 	memcpy(m.share, s->share, sizeof(m.share));
@@ -214,35 +239,43 @@ found_account(struct larch_newcomer *n)
 int
 larch_newcomer_save(struct larch_newcomer *n)
 {
-	struct larch_ledger *ledger = &n->mirror.ledger;
 	struct larch_device *d = n->device;
+	const u_char *epoch;
 	int r;
 
 	memcpy(n->escrow.archive_key, d->state.archive_key,
 	    sizeof(n->escrow.archive_key));
-	if ((n->document = sshbuf_new()) == NULL)
-		r = SSH_ERR_ALLOC_FAIL;
-	else if (is_invited(n))
-		r = larch_invitation_join(n->document, &n->invitation, &d->key,
-		    d->state.share, &n->escrow);
-	else
-		r = found_account(n);
-	if (r != 0 || (r = larch_ledger_add(ledger, sshbuf_ptr(n->document),
+	r = n->owners == NULL ? found_account(n) : larch_invitation_join(
+	    n->document, n->owners, &d->key, d->state.share, &n->escrow);
+	if (r != 0 || (r = larch_ledger_add(&n->ledger, sshbuf_ptr(n->document),
 	    sshbuf_len(n->document), NULL)) != 0)
 		return larch_fail(d->notice, "Cannot sign for this device: %s.",
 		    larch_err(r));
-	if (larch_home_fill(d) != 0)
+	epoch = n->owners != NULL ? n->owners->epoch :
+	    n->ledger.first->list->id;
+	if (larch_home_fill(d) != 0 || larch_links_save(d, epoch) != 0)
 		return -1;
-	return larch_papers_pin(d, ledger, ledger->current->list->id);
+	return larch_papers_pin(d, &n->ledger, epoch);
 }
 
 int
 larch_newcomer_confirm(struct larch_newcomer *n)
 {
 	struct larch_request req = { .route = LARCH_CONFIRM_V2 };
+	struct larch_device *d = n->device;
+	struct larch_link *link;
 
+	/* One log has just said that it confirmed the earlier attempt. */
+	if (sshbuf_len(n->document) == 0)
+		return 0;
+	if (d->nlinks > 1 && larch_attempt_bind(&n->attempt, d) != 0)
+		return -1;
 	larch_confirmation_of(&req)->document = n->document;
-	return larch_call(&n->device->links[0].client, &req, NULL);
+	LARCH_EACH_LINK(link, d) {
+		if (larch_call(&link->client, &req, NULL) != 0)
+			return -1;
+	}
+	return 0;
 }
 
 int
@@ -263,7 +296,7 @@ larch_newcomer_settle(struct larch_newcomer *n)
 void
 larch_newcomer_clear(struct larch_newcomer *n)
 {
-	larch_mirror_clear(&n->mirror);
+	larch_ledger_clear(&n->ledger);
 	sshbuf_free(n->document);
 	explicit_bzero(n, sizeof(*n));
 }

@@ -299,7 +299,7 @@ larch_invitations_parse(const char *text, struct larch_invitation *out,
 	int r = 0;
 
 	*count = 0;
-	if (strlen(text) > LARCH_MAX_LOGS * LARCH_MAX_CODE)
+	if (strlen(text) > LARCH_MAX_PASTE)
 		r = SSH_ERR_INVALID_FORMAT;
 	else if (next == NULL) {
 		r = larch_recovery_parse(text, &code) == 0 ?

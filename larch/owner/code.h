@@ -8,6 +8,7 @@
 
 #define LARCH_SECRET_LEN	20
 #define LARCH_MAX_CODE		4096	/* characters of one code, as typed */
+#define LARCH_MAX_PASTE		(64 * 1024)	/* room for a whole mail */
 
 enum larch_inviter {
 	LARCH_INVITER_OPERATOR,		/* to found an account */
