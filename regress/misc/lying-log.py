@@ -77,8 +77,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
     live = None
 
     def pass_on(self, request):
-        """A live nonce belongs to its connection, so that one is kept."""
-        if self.path not in ("/v2/live/nonce", "/v2/live/sign"):
+        """A nonce or a run belongs to its connection, so that one is kept."""
+        if not self.path.endswith(("/nonce", "/live/sign", "/quorum/sign")) and "/run" not in self.path:
             return ask_log(self.path, request)
         self.live = self.live or connect()
         return ask_log(self.path, request, self.live)

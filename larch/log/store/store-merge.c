@@ -18,22 +18,22 @@
 
 #include "larch/log/store/scheme.h"
 #include "larch/log/store/store-follow.h"
+#include "larch/log/store/store-holding.h"
 #include "larch/log/store/store-legacy.h"
+#include "larch/log/store/store-merge-shares.h"
 #include "larch/log/store/store-merge.h"
 
 struct merge {
-	struct store *backup, *log;
+	struct store_pair pair;
 	struct device *devices;		/* of one account, in the backup */
 	uint32_t count;
 	struct account_row account;	/* the same account in the log */
 };
 
-/* Passes on the result of reading the backup. */
 static int
 from_backup(struct merge *m, int r)
 {
-	return r == 0 || r == DB_NO_ROW ? r :
-	    db_fail(m->log->db, r, "%s", db_error(m->backup->db));
+	return store_from_backup(&m->pair, r);
 }
 
 static int
@@ -58,13 +58,14 @@ merge_scheme(struct merge *m, const char * const *tables, uint64_t from,
 	for (t = tables; r == DB_NO_ROW && *t != NULL; t++) {
 		snprintf(sql, sizeof(sql),
 		    "SELECT device FROM %s WHERE device = $1 LIMIT 1", *t);
-		r = db_get(m->log->db, sql, DB_ARGS(DB_INT(to)),
+		r = db_get(m->pair.log->db, sql, DB_ARGS(DB_INT(to)),
 		    DB_INTO(TO_INT(found)));
 	}
 	if (r != DB_NO_ROW)
 		return r;
 	for (r = 0, t = tables; r == 0 && *t != NULL; t++)
-		r = store_copy_device_rows(m->backup, m->log, *t, from, to);
+		r = store_copy_device_rows(m->pair.backup, m->pair.log, *t,
+		    from, to);
 	return r;
 }
 
@@ -96,11 +97,13 @@ merge_sealed(struct merge *m, const char *table, const char *column,
 	    "COALESCE(MAX(seq), 0) + 1 FROM %s WHERE device = $1), $2 WHERE "
 	    "NOT EXISTS (SELECT 1 FROM %s WHERE device = $1 AND %s = $2)",
 	    table, table, table, column);
-	r = from_backup(m, db_query(m->backup->db, select,
+	r = from_backup(m, db_query(m->pair.backup->db, select,
 	    DB_ARGS(DB_INT(from))));
-	while (r == 0 && (r = from_backup(m, db_row(m->backup->db, row))) == 0)
-		r = db_run(m->log->db, insert, DB_ARGS(DB_INT(to), row[0]));
-	db_finish(m->backup->db);
+	while (r == 0 && (r = from_backup(m, db_row(m->pair.backup->db,
+	    row))) == 0)
+		r = db_run(m->pair.log->db, insert, DB_ARGS(DB_INT(to),
+		    row[0]));
+	db_finish(m->pair.backup->db);
 	return r == DB_NO_ROW ? 0 : r;
 }
 
@@ -108,7 +111,7 @@ merge_sealed(struct merge *m, const char *table, const char *column,
 static int
 find_row(struct merge *m, struct device *d)
 {
-	struct db *db = m->log->db;
+	struct db *db = m->pair.log->db;
 	int r;
 
 	if ((r = db_get(db, "SELECT number FROM devices WHERE id = $1",
@@ -116,11 +119,11 @@ find_row(struct merge *m, struct device *d)
 	    DB_INTO(TO_INT(d->number)))) != DB_NO_ROW)
 		return r;
 	d->account = m->account.number;
-	if ((r = store_device_add(m->log, d, NULL)) != 0 ||
-	    (r = delete_rows(m->log, "names", d->number)) != 0 ||
-	    (r = delete_rows(m->log, "entries", d->number)) != 0)
+	if ((r = store_device_add(m->pair.log, d, NULL)) != 0 ||
+	    (r = delete_rows(m->pair.log, "names", d->number)) != 0 ||
+	    (r = delete_rows(m->pair.log, "entries", d->number)) != 0)
 		return r;
-	return log_schemes_erase(m->log, d->number);
+	return log_schemes_erase(m->pair.log, d->number);
 }
 
 /* Of two limits or wraps, the one from the row with more changes holds. */
@@ -129,18 +132,18 @@ merge_row(struct merge *m, const struct device *b, const struct device *d)
 {
 	const struct larch_device_info *i = &b->info;
 	struct db_value row[DB_MAX_VALUES + 1];
-	struct db *db = m->log->db;
+	struct db *db = m->pair.log->db;
 	u_char x[LARCH_SCALAR_LEN];
 	int r, lost;
 
-	r = store_device_share(m->log, d, x);
+	r = store_device_share(m->pair.log, d, x);
 	explicit_bzero(x, sizeof(x));
 	if (!(lost = r == DB_DAMAGED) && r != 0)
 		return r;
-	if ((r = from_backup(m, db_query(m->backup->db, "SELECT changes, "
+	if ((r = from_backup(m, db_query(m->pair.backup->db, "SELECT changes, "
 	    "share, live FROM devices WHERE number = $1",
 	    DB_ARGS(DB_INT(b->number))))) != 0 ||
-	    (r = from_backup(m, db_row(m->backup->db, row))) != 0)
+	    (r = from_backup(m, db_row(m->pair.backup->db, row))) != 0)
 		return r;
 	if ((r = db_run(db, "UPDATE devices SET flags = flags | $2, "
 	    "last_used = $3, records = $4, head = $5, commitment = $6, "
@@ -159,7 +162,7 @@ merge_row(struct merge *m, const struct device *b, const struct device *d)
 		    "WHERE number = $1 AND flags & $3 = 0",
 		    DB_ARGS(DB_INT(d->number), row[1],
 		    DB_INT(LARCH_DEVICE_REVOKED)));
-	db_finish(m->backup->db);
+	db_finish(m->pair.backup->db);
 	return r;
 }
 
@@ -171,18 +174,18 @@ merge_device(struct merge *m, const struct device *b)
 	int r;
 
 	if ((r = find_row(m, &d)) != 0 || (r = merge_row(m, b, &d)) != 0 ||
-	    (r = delete_rows(m->log, "records", d.number)) != 0 ||
-	    (r = store_copy_device_rows(m->backup, m->log, "records",
+	    (r = delete_rows(m->pair.log, "records", d.number)) != 0 ||
+	    (r = store_copy_device_rows(m->pair.backup, m->pair.log, "records",
 	    b->number, d.number)) != 0 ||
 	    (r = merge_sealed(m, "names", "name", b->number, d.number)) != 0 ||
 	    (r = merge_sealed(m, "entries", "entry", b->number,
 	    d.number)) != 0 ||
-	    (r = db_get(m->log->db, "SELECT flags FROM devices "
+	    (r = db_get(m->pair.log->db, "SELECT flags FROM devices "
 	    "WHERE number = $1", DB_ARGS(DB_INT(d.number)),
 	    DB_INTO(TO_INT(flags)))) != 0)
 		return r;
 	if (flags & LARCH_DEVICE_REVOKED)
-		return store_device_disarm(m->log, &d);
+		return store_device_disarm(m->pair.log, &d);
 	return merge_schemes(m, b->number, d.number);
 }
 
@@ -194,8 +197,8 @@ is_same_enrolment(struct merge *m, const struct device *b,
 	u_char x[2][LARCH_SCALAR_LEN];
 	int same = b->info.enrolled == d->info.enrolled;
 
-	if (store_device_share(m->backup, b, x[0]) == 0 &&
-	    store_device_share(m->log, d, x[1]) == 0)
+	if (store_device_share(m->pair.backup, b, x[0]) == 0 &&
+	    store_device_share(m->pair.log, d, x[1]) == 0)
 		same = timingsafe_bcmp(x[0], x[1], sizeof(x[0])) == 0;
 	explicit_bzero(x, sizeof(x));
 	return same && memcmp(b->info.id, d->info.id, LARCH_ID_LEN) == 0;
@@ -212,8 +215,8 @@ settle_clash(struct merge *m, const struct device *b, const char *column,
 
 	snprintf(sql, sizeof(sql),
 	    "SELECT number, id, enrolled FROM devices WHERE %s = $1", column);
-	if ((r = db_get(m->log->db, sql, DB_ARGS(DB_BYTES(value, LARCH_ID_LEN)),
-	    DB_INTO(TO_INT(d.number), TO_ARRAY(d.info.id),
+	if ((r = db_get(m->pair.log->db, sql, DB_ARGS(DB_BYTES(value,
+	    LARCH_ID_LEN)), DB_INTO(TO_INT(d.number), TO_ARRAY(d.info.id),
 	    TO_INT(d.info.enrolled)))) != 0)
 		return r == DB_NO_ROW ? 0 : r;
 	if (is_same_enrolment(m, b, &d))
@@ -222,11 +225,11 @@ settle_clash(struct merge *m, const struct device *b, const char *column,
 		*yields = 1;
 		return 0;
 	}
-	if ((r = delete_rows(m->log, "records", d.number)) != 0 ||
-	    (r = delete_rows(m->log, "names", d.number)) != 0 ||
-	    (r = delete_rows(m->log, "entries", d.number)) != 0)
+	if ((r = delete_rows(m->pair.log, "records", d.number)) != 0 ||
+	    (r = delete_rows(m->pair.log, "names", d.number)) != 0 ||
+	    (r = delete_rows(m->pair.log, "entries", d.number)) != 0)
 		return r;
-	return store_device_delete(m->log, d.number);
+	return store_device_delete(m->pair.log, d.number);
 }
 
 /*
@@ -272,12 +275,13 @@ match_account(struct merge *m, uint64_t *number, int *newer)
 	*number = 0;
 	*newer = 1;
 	for (i = 0; i < m->count; i++) {
-		r = db_get(m->log->db, "SELECT account, changes FROM devices "
-		    "WHERE id = $1", DB_ARGS(DB_ARRAY(m->devices[i].info.id)),
+		r = db_get(m->pair.log->db,
+		    "SELECT account, changes FROM devices WHERE id = $1",
+		    DB_ARGS(DB_ARRAY(m->devices[i].info.id)),
 		    DB_INTO(TO_INT(*number), TO_INT(ours)));
 		if (r == DB_NO_ROW)
 			continue;
-		if (r != 0 || (r = from_backup(m, db_get(m->backup->db,
+		if (r != 0 || (r = from_backup(m, db_get(m->pair.backup->db,
 		    "SELECT changes FROM devices WHERE number = $1",
 		    DB_ARGS(DB_INT(m->devices[i].number)),
 		    DB_INTO(TO_INT(theirs))))) != 0)
@@ -299,9 +303,9 @@ find_account(struct merge *m, const struct account_row *b)
 		return r;
 	if (number == 0) {
 		number = b->number;
-		if ((r = store_account_get(m->log, number, a)) == 0)
+		if ((r = store_account_get(m->pair.log, number, a)) == 0)
 			number = 0;
-	} else if ((r = store_account_get(m->log, number, a)) == 0) {
+	} else if ((r = store_account_get(m->pair.log, number, a)) == 0) {
 		if (newer) {
 			memcpy(a->owner, b->owner, sizeof(a->owner));
 			a->suspended = b->suspended;
@@ -312,7 +316,7 @@ find_account(struct merge *m, const struct account_row *b)
 		return r;
 	*a = *b;
 	a->number = number;
-	return store_account_add(m->log, a);
+	return store_account_add(m->pair.log, a);
 }
 
 /*
@@ -323,26 +327,34 @@ static int
 extend(struct merge *m, struct larch_ledger *l, const struct larch_ledger *more,
     int *whole)
 {
-	struct larch_keeper k = { .ledger = l, .log = m->log->keyring->log_id };
+	struct larch_keeper k = {
+		.ledger = l, .log = m->pair.log->keyring->log_id,
+		.introduced = m->account.introduced != 0
+	};
 	const struct larch_document *d;
+	struct larch_holding *holdings = NULL;
 	uint32_t i;
 	int r;
 
+	r = store_holdings(m->pair.log, m->pair.to, &holdings, &k.nholdings);
+	k.holdings = holdings;
 	*whole = 1;
-	for (i = 0; i < more->count; i++) {
+	for (i = 0; r == 0 && i < more->count; i++) {
 		d = more->documents[i];
 		if (larch_ledger_find(l, d->id) != NULL)
 			continue;
 		r = larch_change_fault(&k, d, LARCH_FROM_OWNER) != NULL ?
 		    LARCH_E_REFUSED : larch_ledger_reload(l,
 		    sshbuf_ptr(d->bytes), sshbuf_len(d->bytes));
-		if (r == LARCH_E_REFUSED)
+		if (r == LARCH_E_REFUSED) {
 			*whole &= d->type == LARCH_DOC_APPROVE ||
 			    d->type == LARCH_DOC_OPEN;
-		else if (r != 0)
-			return db_fail(m->log->db, r, "%s", l->fault);
+			r = 0;
+		} else if (r != 0)
+			db_fail(m->pair.log->db, r, "%s", l->fault);
 	}
-	return 0;
+	free(holdings);
+	return r;
 }
 
 static int
@@ -360,11 +372,11 @@ load_documents(struct merge *m, uint64_t from, struct larch_ledger *ours,
 	int r;
 
 	if ((r = from_backup(m,
-	    store_ledger_load(m->backup, from, theirs))) == 0 &&
-	    (r = store_ledger_load(m->log, to, ours)) == DB_DAMAGED &&
-	    (r = store_ledger_mend(m->log, to, theirs)) == 0) {
+	    store_ledger_load(m->pair.backup, from, theirs))) == 0 &&
+	    (r = store_ledger_load(m->pair.log, to, ours)) == DB_DAMAGED &&
+	    (r = store_ledger_mend(m->pair.log, to, theirs)) == 0) {
 		larch_ledger_clear(ours);
-		r = store_ledger_load(m->log, to, ours);
+		r = store_ledger_load(m->pair.log, to, ours);
 	}
 	return r;
 }
@@ -373,8 +385,10 @@ static int
 follow(struct merge *m, const struct larch_ledger *l)
 {
 	struct account a = { .row = m->account, .ledger = *l };
-	int r = store_follow(m->log, &a, NULL);
+	int r;
 
+	if ((r = store_merge_shares(&m->pair)) == 0)
+		r = store_follow(m->pair.log, &a, NULL);
 	free(a.holdings);
 	return r;
 }
@@ -406,7 +420,7 @@ merge_documents(struct merge *m, uint64_t from)
 			    "check its devices and to rekey.",
 			    (unsigned long long)to);
 	}
-	if (r == 0 && (r = store_ledger_rewrite(m->log, to, l, kept)) == 0)
+	if (r == 0 && (r = store_ledger_rewrite(m->pair.log, to, l, kept)) == 0)
 		r = follow(m, l);
 	larch_ledger_clear(&ours);
 	larch_ledger_clear(&theirs);
@@ -414,27 +428,49 @@ merge_documents(struct merge *m, uint64_t from)
 }
 
 static int
-merge_account(struct merge *m, const struct account_row *b)
+merge_devices(struct merge *m, const struct account_row *b)
 {
 	uint32_t i;
 	int r;
 
-	if ((r = from_backup(m, store_devices(m->backup, b->number,
-	    &m->devices, &m->count))) == 0 && (r = drop_impostors(m)) == 0)
-		r = find_account(m, b);
+	if ((r = drop_impostors(m)) != 0 || (r = find_account(m, b)) != 0)
+		return r;
 	for (i = 0; r == 0 && i < m->count; i++)
 		r = merge_device(m, &m->devices[i]);
+	return r;
+}
+
+/*
+ * An account that was still moving to this log has no device to match it by,
+ * and no share to add. If the log knows its key, the log has the account.
+ */
+static int
+merge_account(struct merge *m, const struct account_row *b)
+{
+	struct store_pair *p = &m->pair;
+	int r, known;
+
+	r = from_backup(m, store_devices(p->backup, b->number, &m->devices,
+	    &m->count));
+	known = r == 0 && m->count == 0 &&
+	    store_owner_known(p->log, b->owner) == 0;
+	if (r == 0 && !known)
+		r = merge_devices(m, b);
 	free(m->devices);
-	if (r == 0)
-		r = store_pieces_merge(m->backup, b->number, m->log,
-		    m->account.number);
-	return r != 0 ? r : merge_documents(m, b->number);
+	if (r != 0 || known)
+		return r;
+	p->from = b->number;
+	p->to = m->account.number;
+	if ((r = store_pieces_merge(p->backup, p->from, p->log, p->to)) != 0 ||
+	    (r = store_merge_holdings(p)) != 0)
+		return r;
+	return merge_documents(m, b->number);
 }
 
 int
 store_merge(struct store *backup, struct store *log)
 {
-	struct merge m = { .backup = backup, .log = log };
+	struct merge m = { .pair = { .backup = backup, .log = log } };
 	struct account_summary b = { 0 };
 	int r;
 
