@@ -53,8 +53,10 @@ larch_alert_user(const char *text)
 }
 
 int
-prompt_invitation(struct cli *cli, struct larch_invitation *code)
+prompt_invitations(struct cli *cli,
+    struct larch_invitation code[LARCH_MAX_LOGS], u_int *count)
 {
+	*count = 1;
 	*code = invitation;
 	return 0;
 }

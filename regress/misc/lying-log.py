@@ -78,7 +78,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def pass_on(self, request):
         """A nonce or a run belongs to its connection, so that one is kept."""
-        if not self.path.endswith(("/nonce", "/live/sign", "/quorum/sign")) and "/run" not in self.path:
+        if not any(part in self.path for part in ("/nonce", "/live/sign", "/quorum/", "/run/")):
             return ask_log(self.path, request)
         self.live = self.live or connect()
         return ask_log(self.path, request, self.live)
