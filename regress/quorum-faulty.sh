@@ -68,7 +68,7 @@ forgive 1
 
 fault_at 2 /v2/quorum/sign pause
 works "log 2 is slow with its share" hurried larch_sign key
-names_only 2
+said "$(url_of 2) is slow"
 forgive 2
 
 fault_at 3 /v2/quorum/nonce pause
@@ -79,7 +79,6 @@ login=$!
 eventually test -e "$OBJ/liar3/held" || fail "$_what: no second quorum is tried"
 fault_at 2
 wait $login || fail "$_what: the first quorum was given up: $(cat "$SAID")"
-unsaid "$(url_of 2)"
 forgive 3
 
 fault_at 1 /v2/quorum/sign flip 10

@@ -60,6 +60,14 @@ at_log 1
 same "$_what: it has learnt the key's name" 2 \
     "$(sql 'SELECT count(*) FROM entries')"
 
+sql 'DELETE FROM live_keys'
+works "a log has lost the set-up" larch_sign key
+names_only 1
+settled
+same "$_what: the device makes another" "ok ok ok" "$(of_logs health)"
+counting signs "with the new set-up" key
+same "$_what: records" "1 1 0" "$GAINED"
+
 back_up_log 2
 signs "before a restore" key
 settled

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* Puts a device's alarms into words, and ends them. */
+/* Puts a device's alarms into words. */
 
 #include "includes.h"
 
@@ -89,32 +89,4 @@ larch_warn_alarms(const struct larch_device *d, struct larch_notice *notice)
 			    "whether it was restored from a backup.",
 			    link->view.log.url);
 	}
-}
-
-static int
-acknowledge(struct larch_link *link)
-{
-	struct larch_log_view *view = &link->view, shown = *view;
-
-	if (larch_link_acquire(link) != 0)
-		return -1;
-	view->foreign -= shown.foreign < view->foreign ? shown.foreign :
-	    view->foreign;
-	view->alarms &= ~shown.alarms;
-	view->acknowledged = (view->alarms & LARCH_ALARM_CHAIN) ? 0 :
-	    shown.chain.count;
-	return larch_link_save(link);
-}
-
-int
-larch_alarms_acknowledge(struct larch_device *d)
-{
-	struct larch_link *link;
-	int r = 0;
-
-	LARCH_EACH_LINK(link, d) {
-		r |= acknowledge(link);
-		larch_link_release(link);
-	}
-	return r;
 }
