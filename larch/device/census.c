@@ -32,6 +32,10 @@ add_shown(struct larch_owned *devices, const struct larch_reply *rep,
 			o->faults = LARCH_OWNED_UNLISTED;
 		else
 			o->member = seat->member;
+		/* One of several logs has no x, and so no X to show. */
+		if (e != NULL && e->logs->count > 1)
+			memcpy(o->shown_share, o->member.share,
+			    LARCH_POINT_LEN);
 	}
 	return i;
 }
