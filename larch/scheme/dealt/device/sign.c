@@ -283,6 +283,9 @@ static void
 dealt_leave(struct larch_device *d)
 {
 	larch_supply_erase(&d->state.dealt);
+	/* The next log knows nothing of the last batch here. */
+	memset(&d->state.dealt.known, 0, sizeof(d->state.dealt.known));
+	(void)unlinkat(d->dir, KNOWN_BATCH, 0);
 }
 
 const struct larch_device_scheme larch_dealt_device = {
