@@ -248,7 +248,7 @@ read_source(void *sources, uint32_t i)
 	free(s->copies);
 	s->copies = NULL;
 	s->ncopies = s->room = 0;
-	if (!s->wanted || (c == NULL && !s->is_legacy))
+	if (!s->wanted || (s->is_legacy ? s->exhausted : c == NULL))
 		return;
 	s->notice = &s->why;
 	if (c != NULL)
@@ -256,6 +256,7 @@ read_source(void *sources, uint32_t i)
 	if ((s->is_legacy && open_legacy(&r) != 0) || read_catalogs(&r) != 0 ||
 	    read_records(&r) != 0)
 		s->unread = 1;
+	s->exhausted = s->is_legacy && !s->unread;
 	if (c != NULL) {
 		c->notice = notice;
 		c->deadline = deadline;

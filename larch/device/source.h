@@ -40,6 +40,7 @@ struct larch_source {
 	/* A restore may have lost the records between these, if any is set. */
 	uint64_t lost_from, lost_until;
 
+	int exhausted;		/* a legacy that has been read to its end */
 	struct larch_trail *trails;
 	size_t ntrails;
 	struct larch_subject *strangers;	/* that only a legacy has */
