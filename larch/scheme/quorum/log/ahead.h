@@ -5,7 +5,8 @@
  *
  * What it keeps is public, and is handed only to a caller who has just read the
  * presignature from the database. So a revocation need not reach it, and it may
- * forget anything at any time. It takes at most about 19 MiB.
+ * forget anything at any time. Only an order holds a secret, and that is wiped
+ * once it is served. All of it takes at most about 19 MiB.
  */
 
 #ifndef LARCH_SCHEME_QUORUM_LOG_AHEAD_H
