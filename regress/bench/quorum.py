@@ -62,7 +62,17 @@ def presignatures(unit: float) -> list[Row]:
     ]
 
 
-def arithmetic() -> list[Row]:
+def presignature_arithmetic() -> list[Row]:
+    text = rig.run(rig.FORK_OBJ / "test_threshold", "-b")
+    found = re.findall(r"presignature, (.+?) +[\d.]+ us +([\d.]+)", text)
+    targets = ("10", "", "", "")
+    return [
+        (f"a presignature's arithmetic: {who}", f"{units} units", target)
+        for (who, units), target in zip(found, targets, strict=True)
+    ]
+
+
+def signature_arithmetic() -> list[Row]:
     text = rig.run(rig.FORK_OBJ / "test_quorum", "-b", "-d", DATA)
     found = re.findall(r"quorum signature, \w+ +([\d.]+) us +([\d.]+)", text)
     return [
@@ -92,7 +102,7 @@ def signatures(logs: Sequence[rig.Log], unit: float) -> list[Row]:
 
 
 def report(rounds: int, unit: float) -> None:
-    rows = presignatures(unit) + arithmetic()
+    rows = presignature_arithmetic() + presignatures(unit) + signature_arithmetic()
     # The logs have made the parameters that all devices share by now.
     with three_logs(keep=True) as logs:
         wait = statistics.median(enroll(logs) for _ in range(rounds))
