@@ -78,6 +78,7 @@ void	test_live_sign(void);
 void	test_quorum_sign(void);
 void	test_locked(void);
 void	test_restore(void);
+void	test_runs(void);
 void	test_several(void);
 void	test_store(void);
 void	test_sqlite(void);

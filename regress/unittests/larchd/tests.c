@@ -209,6 +209,7 @@ tests(void)
 	test_documents();
 	test_several();
 	test_change();
+	test_runs();
 	test_introduce();
 	test_locked();
 	test_restore();

@@ -17,6 +17,9 @@
 
 #define MUST(condition)	((condition) ? (void)0 : broken(#condition))
 
+const struct larch_key *play_remote;
+u_char play_device[LARCH_ID_LEN], play_epoch[LARCH_HASH_LEN];
+
 __attribute__((noreturn)) static void
 broken(const char *what)
 {
@@ -36,7 +39,12 @@ play_copy(const struct sshbuf *b)
 void
 play_identity(struct larch_key *key, char log)
 {
-	larch_key_from_seed(key, (const u_char [LARCH_SEED_LEN]){ log });
+	const u_char seed[LARCH_SEED_LEN] = { 'l', log };
+
+	if (log == 'u')
+		*key = *play_remote;
+	else
+		larch_key_from_seed(key, seed);
 }
 
 static void
@@ -86,6 +94,9 @@ describe(struct play *p, enum run_kind kind, const char *logs, uint32_t quorum,
 	*d = (struct run_description){
 		.kind = kind, .quorum = quorum, .count = count
 	};
+	if (kind != RUN_DEAL)
+		memcpy(d->device, play_device, sizeof(d->device));
+	memcpy(d->epoch, play_epoch, sizeof(d->epoch));
 	for (; logs[d->nlogs] != '\0'; d->nlogs++)
 		log_id(d->logs[d->nlogs], logs[d->nlogs]);
 	return d;
@@ -105,6 +116,7 @@ cast(struct play *p, char log, run_protocol *protocol)
 	if ((a = &p->actors[party])->play != NULL)
 		return a;
 	a->play = p;
+	a->name = log;
 	a->protocol = protocol;
 	play_identity(&a->identity, log);
 	MUST(run_begin(&a->run, d, &a->identity, act, a) == 0);
@@ -181,7 +193,8 @@ step_actor(struct play *p, uint32_t party, struct run_output *out)
 		l->sealed = play_copy(l->sealed);
 	if (p->on_input != NULL)
 		p->on_input(a, &in);
-	if (run_step(&a->run, &in, out) != 0)
+	if ((a->name == 'u' ? p->remote(&in, out) :
+	    run_step(&a->run, &in, out)) != 0)
 		p->failed |= RUN_BIT(party);
 	else if (p->on_output != NULL)
 		p->on_output(a, out);

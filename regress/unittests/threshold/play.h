@@ -14,7 +14,7 @@
 
 #define PLAY_KEYS	2	/* that a dealing moves */
 
-/* A key shared among the logs with these numbers, in this order. */
+/* A key shared among the logs with these characters, in this order. */
 struct sharing {
 	const char *logs;	/* such as "012" */
 	u_char point[LARCH_POINT_LEN];
@@ -23,6 +23,7 @@ struct sharing {
 
 struct actor {
 	struct play *play;
+	char name;
 	struct larch_key identity;
 	struct run run;
 	run_protocol *protocol;
@@ -39,9 +40,16 @@ struct play {
 	/* The input is a copy, whose buffers are freed afterwards. */
 	void	(*on_input)(struct actor *, struct run_input *);
 	void	(*on_output)(struct actor *, struct run_output *);
+
+	/* It takes the steps of the log "u", as run_step() would. */
+	int	(*remote)(const struct run_input *, struct run_output *);
 };
 
-/* The identity of the log with this digit. */
+/* For a test with a real log: its identity, and what the next run is about. */
+extern const struct larch_key *play_remote;
+extern u_char play_device[LARCH_ID_LEN], play_epoch[LARCH_HASH_LEN];
+
+/* The identity of the log with this character. */
 void	play_identity(struct larch_key *, char log);
 
 /* Shares a random key. */
