@@ -33,6 +33,7 @@ int	cli_enroll(struct cli *);
 int	cli_invite(struct cli *);
 int	cli_limit(struct cli *);
 int	cli_logs(struct cli *);
+int	cli_logs_set(struct cli *);
 int	cli_refill(struct cli *);
 int	cli_register(struct cli *);
 int	cli_rekey(struct cli *);

@@ -63,9 +63,11 @@ static const struct command {
 	{ { "invite", "--owner", 0, 0, NO_CODE }, cli_invite },
 	{ { "limit", "--owner DEVICE LOGINS-PER-HOUR|none", 2, 2, NO_CODE },
 	    cli_limit },
+	{ { "logs set", "--owner [--yes] [--json] [--presignatures] LOG...",
+	    1, LARCH_MAX_CODE, NULL }, cli_logs_set },
 	{ { "logs write-off", "--owner [--yes] URL", 1, 1, NO_CODE },
 	    cli_write_off },
-	{ { "rekey", "--owner [--json]", 0, 0, NO_CODE }, cli_rekey },
+	{ { "rekey", "--owner [--yes] [--json]", 0, 0, NO_CODE }, cli_rekey },
 	{ { "revoke", "--owner DEVICE", 1, 1, NO_CODE }, cli_revoke },
 	{ { "upgrade", "--owner [--yes] [--keep-presignatures] [KEYFILE...]",
 	    0, LARCH_MAX_NAMES, NO_CODE }, cli_upgrade },
@@ -110,8 +112,9 @@ hide_secrets(const struct command *cmd)
 
 	if (passphrase[0] != NULL)
 		cli.option[OPT_PASSPHRASE] = take_secret(passphrase);
-	if (cmd->run == cli_enroll && cli.args[0] != NULL &&
-	    (strcmp(cli.args[0], "-") != 0 || cli.args[1] != NULL))
+	if (cmd->run == cli_logs_set ||
+	    (cmd->run == cli_enroll && cli.args[0] != NULL &&
+	    (strcmp(cli.args[0], "-") != 0 || cli.args[1] != NULL)))
 		cli.invitation = take_secret(cli.args);
 }
 

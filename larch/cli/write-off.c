@@ -8,6 +8,7 @@
 
 #include "larch/cli/prompt.h"
 #include "larch/cli/roster.h"
+#include "larch/device/change-finish.h"
 #include "larch/device/order.h"
 
 #define SCHEME	"https://"
@@ -138,6 +139,9 @@ write_off(struct cli *cli, struct larch_session *s)
 		larch_warn(&cli->notice, "It is still one of the account's "
 		    "logs, so there is no refill. Replace it soon, with "
 		    "\"ssh-larch logs set --owner\".");
+	if (larch_change_is_unfinished(s) &&
+	    larch_change_finish(s) == LARCH_CHANGE_COMPLETE)
+		puts("The change of logs is complete.");
 	return 0;
 }
 

@@ -74,6 +74,7 @@ def fault_for(path):
 
 class Handler(http.server.BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
     live = None
 
     def pass_on(self, request):
