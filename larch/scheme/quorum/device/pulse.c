@@ -17,7 +17,7 @@ quorum_refused(struct larch_client *c, const struct larch_reply *rep)
 		    "backup, and signs nothing until you run \"ssh-larch "
 		    "approve --owner --restored\".", c->log->url);
 		return QUORUM_LOCKED;
-	case LARCH_ERR_CONFLICT:
+	case LARCH_ERR_NOT_FOUND:
 		larch_warn(c->notice, "The log at %s does not serve this "
 		    "device's epoch, perhaps because it has missed a change of "
 		    "logs. Run \"ssh-larch status\".", c->log->url);
@@ -50,7 +50,7 @@ foreseen(const struct quorum_health *health)
 	if (health->locked || (health->flags & LARCH_DEVICE_RESTORED))
 		return LARCH_ERR_RESTORED;
 	if (!health->serves)
-		return LARCH_ERR_CONFLICT;
+		return LARCH_ERR_NOT_FOUND;
 	return (health->flags & LARCH_DEVICE_FROZEN) ? LARCH_ERR_FROZEN :
 	    LARCH_OK;
 }
