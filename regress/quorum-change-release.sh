@@ -12,7 +12,7 @@ change() {
 	use old
 	LARCH_HOME=$WORK/device
 	start_logs 1
-	larch_enroll 10
+	larch_enroll 100
 	larch_register prod "$WORK/prod"
 	signs "old: a dealt signature" "$TAG/prod"
 	stop_logs 1
