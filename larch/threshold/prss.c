@@ -107,6 +107,25 @@ confirm_seeds(struct prss *p, struct run *run, struct run_turn *t)
 	return 0;
 }
 
+/*
+ * A difference is the other log's fault only if no third log sent a seed that
+ * the two have. Otherwise that sender could have an honest log take the blame.
+ */
+static int
+blame_difference(const struct prss *p, struct run *run, uint32_t other)
+{
+	uint32_t both = RUN_BIT(p->self) | RUN_BIT(other);
+	const struct prss_seed *s;
+
+	FOREACH_SEED(s, p) {
+		if ((s->quorum & both) == both &&
+		    !(both & RUN_BIT(first_of(s->quorum))))
+			return run_blame(&run->fault, RUN_INCONSISTENT,
+			    RUN_NOBODY);
+	}
+	return run_blame(&run->fault, RUN_OTHER_SEEDS, other);
+}
+
 static int
 check_confirmations(const struct prss *p, struct run *run, struct run_turn *t)
 {
@@ -118,7 +137,7 @@ check_confirmations(const struct prss *p, struct run *run, struct run_turn *t)
 			return -1;
 		confirmation(expected, p, run, i, p->self);
 		if (sodium_memcmp(expected, theirs, sizeof(theirs)) != 0)
-			return run_blame(&run->fault, RUN_OTHER_SEEDS, i);
+			return blame_difference(p, run, i);
 	}
 	return 0;
 }

@@ -18,7 +18,7 @@
 enum misdeed {
 	NONE, SILENCE, REFUSE, SLANDER, BAD_HELLO, DROP, REPEAT, FORGE, GARBLE,
 	LONG_PART, BAD_POINT, BIG_SCALAR, WRONG_SCALAR, UNFINISHED, UNSIGNED,
-	OTHER_RESULT, NO_ACKNOWLEDGEMENT
+	OTHER_RESULT, NO_ACKNOWLEDGEMENT, SPLIT_SEEDS
 };
 
 static struct larch_log logs[RUN_MAX_PARTIES];
@@ -115,6 +115,7 @@ misbehave(struct actor *actor, struct larch_reply *rep)
 		break;
 	case NONE:
 	case SILENCE:
+	case SPLIT_SEEDS:
 		break;
 	}
 }
@@ -155,6 +156,18 @@ larch_client_fit(const struct larch_client *c, size_t size, uint32_t max)
 	return c->pace / size < max ? c->pace / size : max;
 }
 
+/* Log 2 gets other seeds than the rest, so that all of them differ from it. */
+static void
+split_seeds(struct actor *a, struct run_turn *t)
+{
+	size_t i;
+
+	if (a->run.self != culprit || t->round != 0)
+		return;
+	for (i = 0; i < sshbuf_len(t->out[2]); i++)
+		sshbuf_mutable_ptr(t->out[2])[i] ^= 1;
+}
+
 /* Returns the carrier's result, after checking what it gave. */
 static int
 carry(enum script script, enum misdeed what, uint32_t who, uint32_t round)
@@ -168,6 +181,8 @@ carry(enum script script, enum misdeed what, uint32_t who, uint32_t round)
 	int r;
 
 	begin(script);
+	if (what == SPLIT_SEEDS)
+		play.on_turn = split_seeds;
 	misdeed = what;
 	culprit = who;
 	when = round;
@@ -283,6 +298,11 @@ test_carrier(void)
 	ASSERT_U32_EQ(carrier.source_suspects, 0x01);
 	blames(DEAL_3_5, DROP, 2, 0, "is missing");
 	ASSERT_U32_EQ(carrier.source_suspects, 0x04);
+	TEST_DONE();
+
+	TEST_START("one of five logs cannot set the others against a second");
+	ASSERT_INT_EQ(carry(KEYGEN_5, SPLIT_SEEDS, 0, 0), -1);
+	check_named(0, "cannot tell which");
 	TEST_DONE();
 
 	TEST_START("one log's word does not convict another");

@@ -56,13 +56,11 @@ check_caught(enum run_kind kind)
 	else if (kind == RUN_DEAL)
 		refused(victim, 1, change == FIRST_BYTE ? RUN_BAD_SHARE :
 		    RUN_OTHER_VIEW, liar);
-	else if (lie_round == 1) {
-		/* With five logs, the victim may first differ from another. */
-		ASSERT_INT_EQ(play.actors[victim].run.fault.kind,
-		    RUN_OTHER_SEEDS);
-		ASSERT_U32_EQ(play.courier.round, PRSS_READY);
-	} else if (lie_round == PRSS_READY)
-		refused(victim, lie_round, RUN_OTHER_SEEDS, liar);
+	else if (lie_round <= PRSS_READY && liar != 0 &&
+	    play.courier.description.nlogs == 5)
+		refused(victim, PRSS_READY, RUN_INCONSISTENT, RUN_NOBODY);
+	else if (lie_round <= PRSS_READY)
+		refused(victim, PRSS_READY, RUN_OTHER_SEEDS, liar);
 	else if (change == OTHER_POINT)
 		refused(victim, lie_round, RUN_INCONSISTENT, RUN_NOBODY);
 	else
@@ -347,6 +345,7 @@ test_lies(void)
 	TEST_START("each letter of a lying log");
 	test_each_letter(KEYGEN_3, 0, 2);
 	test_each_letter(KEYGEN_3, 2, 1);
+	test_each_letter(KEYGEN_5, 0, 3);
 	test_each_letter(KEYGEN_5, 1, 4);
 	test_each_letter(PRESIGN_3, 0, 1);
 	test_each_letter(PRESIGN_5, 2, 3);
