@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+#include <sodium.h>
+
+#include "larch/log/service/account.h"
 #include "larch/log/service/holding.h"
 #include "larch/log/store/store-follow.h"
 
@@ -104,8 +107,33 @@ holding_for_signing(struct call *c, const u_char epoch[LARCH_HASH_LEN],
 	return call_require_upgraded(c);
 }
 
+/*
+ * The epoch ties the run to one account. Without it a device could enrol at the
+ * other logs in an account of its own, and have them deal it their shares.
+ */
+static int
+require_joining(struct call *c, const u_char epoch[LARCH_HASH_LEN])
+{
+	const struct larch_epoch *e;
+	struct account a = { 0 };
+	int r = 0, joins = 0;
+
+	if (c->device.account == 0)
+		joins = sodium_is_zero(epoch, LARCH_HASH_LEN);
+	else if ((r = account_load(c, &a)) == 0 &&
+	    (e = larch_ledger_epoch(&a.ledger, epoch)) != NULL)
+		joins = account_serves(c, &a, e) &&
+		    larch_epoch_seat(e, c->device.info.id) != NULL;
+	account_clear(&a);
+	if (r != 0 || joins)
+		return r;
+	return call_refuse(c, LARCH_ERR_CONFLICT,
+	    "the run's epoch is not the one that the device was invited to");
+}
+
 int
-holding_keygen_check(struct call *c, const struct larch_log_ids *logs)
+holding_keygen_check(struct call *c, const u_char epoch[LARCH_HASH_LEN],
+    const struct larch_log_ids *logs)
 {
 	struct share share;
 	int r, same = 0;
@@ -119,13 +147,16 @@ holding_keygen_check(struct call *c, const struct larch_log_ids *logs)
 	explicit_bzero(&share, sizeof(share));
 	if (r != 0 && r != DB_NO_ROW)
 		return r;
-	return same ? 0 : call_refuse(c, LARCH_ERR_CONFLICT,
-	    "the run's logs are not those that the device enrolled with");
+	if (!same)
+		return call_refuse(c, LARCH_ERR_CONFLICT, "the run's logs are "
+		    "not those that the device enrolled with");
+	return require_joining(c, epoch);
 }
 
 int
-holding_keygen_install(struct call *c, const struct larch_log_ids *logs,
-    const u_char secret[LARCH_SCALAR_LEN], const u_char point[LARCH_POINT_LEN])
+holding_keygen_install(struct call *c, const u_char epoch[LARCH_HASH_LEN],
+    const struct larch_log_ids *logs, const u_char secret[LARCH_SCALAR_LEN],
+    const u_char point[LARCH_POINT_LEN])
 {
 	struct share share = { .logs = *logs };
 	int r;
@@ -133,7 +164,7 @@ holding_keygen_install(struct call *c, const struct larch_log_ids *logs,
 	memcpy(share.secret, secret, sizeof(share.secret));
 	memcpy(share.point, point, sizeof(share.point));
 	if ((r = call_begin(c)) == 0 &&
-	    (r = holding_keygen_check(c, logs)) == 0 &&
+	    (r = holding_keygen_check(c, epoch, logs)) == 0 &&
 	    (r = store_share_erase(c->store, c->device.number,
 	    share_no_epoch)) == 0)
 		r = store_share_add(c->store, &c->device, share_no_epoch,

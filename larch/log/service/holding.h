@@ -56,15 +56,18 @@ int	holding_for_signing(struct call *, const u_char epoch[LARCH_HASH_LEN],
 /*
  * For key generation, on a route with ROUTE_IF_ENROLLING. Refuses unless the
  * call's device is enrolling, and named these logs in this order when it began.
+ * The epoch must be that of its invitation, or zeros for an account's first
+ * device.
  */
-int	holding_keygen_check(struct call *, const struct larch_log_ids *)
-	    __attribute__((warn_unused_result));
+int	holding_keygen_check(struct call *, const u_char epoch[LARCH_HASH_LEN],
+	    const struct larch_log_ids *) __attribute__((warn_unused_result));
 
 /*
  * Checks that again and stores the share, in a transaction of its own. It
  * replaces the share of an earlier run, as no document names that one yet.
  */
-int	holding_keygen_install(struct call *, const struct larch_log_ids *,
+int	holding_keygen_install(struct call *,
+	    const u_char epoch[LARCH_HASH_LEN], const struct larch_log_ids *,
 	    const u_char share[LARCH_SCALAR_LEN],
 	    const u_char point[LARCH_POINT_LEN])
 	    __attribute__((warn_unused_result));

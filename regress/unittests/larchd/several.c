@@ -142,9 +142,15 @@ keygen(struct party *device, const char *logs)
 {
 	const struct larch_log_ids ids = ids_of(logs);
 	struct call *c = call_of(device);
+	u_char epoch[LARCH_HASH_LEN] = { 0 };
+	epoch_t e;
 
+	for (e = papers.epochs; device->invited && e != NULL; e = e->next) {
+		if (larch_epoch_seat(e, device->id) != NULL)
+			memcpy(epoch, e->list->id, sizeof(epoch));
+	}
 	set_point(device);
-	return outcome(c, holding_keygen_install(c, &ids,
+	return outcome(c, holding_keygen_install(c, epoch, &ids,
 	    derive(device->id, NULL), device->share));
 }
 

@@ -152,6 +152,14 @@ begin_keygen(const struct party *by, const struct party *d, const char *logs)
 }
 
 static int
+begin_guest_keygen(epoch_t e)
+{
+	about(&guest, e);
+	play_keygen(&play, THREE);
+	return join(&guest);
+}
+
+static int
 begin_presign(const struct party *by, epoch_t e, uint32_t quorum,
     uint32_t count)
 {
@@ -247,9 +255,11 @@ check_shares(const struct scalar *first, const struct scalar *ours,
 static void
 test_keygen(void)
 {
+	epoch_t e;
+
 	TEST_START("a key is made only for a device that is enrolling");
 	new_account(&stranger, &other_owner, THREE);
-	enrol();
+	e = enrol();
 	REFUSED(begin_keygen(&device, &device, THREE), ERR_CONFLICT, "already");
 	REFUSED(begin_keygen(&owner, &device, THREE), ERR_CONFLICT, "itself");
 	IS(invite(&guest, NULL), OK);
@@ -257,6 +267,20 @@ test_keygen(void)
 	REFUSED(begin_keygen(&guest, &device, THREE), ERR_CONFLICT, "itself");
 	REFUSED(begin_keygen(&guest, &guest, "auc"), ERR_CONFLICT, "logs");
 	REFUSED(begin_keygen(&guest, &guest, "abc"), ERR_CONFLICT, "no party");
+	TEST_DONE();
+
+	TEST_START("a key is made only for the epoch that the device joins");
+	REFUSED(begin_guest_keygen(e), ERR_CONFLICT, "epoch");
+	IS(send_invite(&owner, invite_on(e, &owner, &guest, now + 3600)), OK);
+	IS(enroll_on(&guest, THREE, NULL), OK);
+	REFUSED(begin_guest_keygen(NULL), ERR_CONFLICT, "epoch");
+	IS(begin_guest_keygen(e), OK);
+	finish();
+	IS(begin_guest_keygen(e), OK);
+	ASSERT_INT_EQ(play_until(&play, 4), 0);
+	e = change_to(e, THREE, &owner, &owner);
+	ASSERT_INT_NE(step_alone(), LARCH_OK);
+	ASSERT_INT_NE(begin_guest_keygen(e), LARCH_OK);
 	TEST_DONE();
 }
 

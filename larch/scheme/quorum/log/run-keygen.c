@@ -22,7 +22,7 @@ begin(struct call *c, const struct run_description *d, void **state,
 		return call_refuse(c, LARCH_ERR_CONFLICT,
 		    "only a device itself may have its key made");
 	quorum_run_logs(&logs, d);
-	if ((r = holding_keygen_check(c, &logs)) != 0)
+	if ((r = holding_keygen_check(c, d->epoch, &logs)) != 0)
 		return r;
 	if ((*state = sodium_malloc(sizeof(struct keygen))) == NULL)
 		return call_refuse(c, LARCH_ERR_BUSY, "out of memory");
@@ -40,7 +40,8 @@ install(struct call *c, const struct run *run, void *state,
 
 	quorum_run_logs(&logs, &run->description);
 	memcpy(answer->result.point, k->point, sizeof(k->point));
-	return holding_keygen_install(c, &logs, k->share, k->point);
+	return holding_keygen_install(c, run->description.epoch, &logs,
+	    k->share, k->point);
 }
 
 const struct quorum_run_kind quorum_run_keygen = {
