@@ -8,7 +8,8 @@ $TOP/contrib/demo $PREFIX >$OBJ/demo.out 2>&1 ||
 
 for text in "Accepted publickey for $USER" "| Accepted psipk for $USER" \
     "log: Accepted psipk for $USER" "[0-9] .*payroll" "Permission denied" \
-    "[0-9]  *dealt  " "[0-9]  *live  "; do
+    "[0-9]  *dealt  " "[0-9]  *live  " \
+    "one of three logs down: Accepted psipk"; do
 	grep -q "$text" $OBJ/demo.out || fail "missing: $text"
 done
 grep '|.*SHA256' $OBJ/demo.out && fail "the psipk column names a key"
