@@ -27,6 +27,7 @@ find_command() {
 	    -e "s|0.0.0.0:8443|127.0.0.1:$LOG_PORT|" \
 	    -e "s|https://log.example.org:8443|$LOG_URL|" \
 	    -e "s|postgresql://[^ ]*|'$DATABASE'|" \
+	    -e "s|ACCOUNT KEY-ID|1 $OWNER_KEY|" \
 	    -e "s|DEVICE BATCH|$APPROVAL|" -e 's/ 7$/ 1/' "$OBJ/found")
 }
 
@@ -75,6 +76,8 @@ run '^larchd backup'
 stop_log
 rm "$LOG_DIR"/log.db*
 run '^larchd restore'
+OWNER_KEY=$(operator accounts --json | json_field owner_key)
+run '^larchd confirm-owner'
 DATABASE=$(new_database guide)
 run '^larchd migrate'
 run_server '^larchd serve.*--database'
