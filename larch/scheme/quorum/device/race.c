@@ -30,6 +30,8 @@ struct heat {
 	/* The logs that have answered this step, and when the first did. */
 	uint32_t answered;
 	int64_t began, first;
+	/* How long each log has kept the heat waiting, in all its steps. */
+	int64_t waited[LARCH_MAX_LOGS];
 };
 
 struct race {
@@ -119,13 +121,31 @@ hear(struct race *race, uint32_t position, const struct quorum_health *health)
 	race->result->news[position].health = *health;
 }
 
+/* Earlier heats count, or a liar could hold up each for nearly that long. */
+static int64_t
+patience_left(const struct heat *h, uint32_t position)
+{
+	int64_t left = larch_patience_ms();
+	const struct heat *earlier;
+
+	for (earlier = h->race->heats; earlier < h; earlier++)
+		left -= earlier->waited[position];
+	return left;
+}
+
 static uint32_t
 laggards(const struct heat *h)
 {
-	if (h->ended || h->answered == 0 ||
-	    larch_now_ms() - h->first <= larch_patience_ms())
+	uint32_t i, logs = 0;
+
+	if (h->ended || h->answered == 0)
 		return 0;
-	return h->attempt->quorum & ~h->answered;
+	for (i = 0; i < LARCH_MAX_LOGS; i++) {
+		if (QUORUM_HAS(h->attempt->quorum & ~h->answered, i) &&
+		    larch_now_ms() - h->first > patience_left(h, i))
+			logs |= LARCH_BIT(i);
+	}
+	return logs;
 }
 
 static int
@@ -264,6 +284,8 @@ report(struct errand *e)
 	lock(race);
 	if (h->answered == 0)
 		h->first = larch_now_ms();
+	if (!QUORUM_HAS(h->answered, part->position))
+		h->waited[part->position] += larch_now_ms() - h->first;
 	h->answered |= LARCH_BIT(part->position);
 	if (fault != QUORUM_WELL)
 		blame(race, part->position, fault, &part->line.notice, 1);
