@@ -17,6 +17,13 @@ quorum_refused(struct larch_client *c, const struct larch_reply *rep)
 		    "backup, and signs nothing until you run \"ssh-larch "
 		    "approve --owner --restored\".", c->log->url);
 		return QUORUM_LOCKED;
+	case LARCH_ERR_REVOKED:
+		/* One log's word must not make the user give up the folder. */
+		larch_warn(c->notice, "The log at %s says that this device has "
+		    "been revoked. If \"ssh-larch devices --owner\" agrees, "
+		    "get an invitation and run \"ssh-larch enroll\" with an "
+		    "empty $LARCH_HOME.", c->log->url);
+		return QUORUM_REFUSING;
 	case LARCH_ERR_NOT_FOUND:
 		larch_warn(c->notice, "The log at %s does not serve this "
 		    "device's epoch, perhaps because it has missed a change of "
