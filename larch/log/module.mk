@@ -21,9 +21,12 @@ LARCHD_CORE_OBJS = $(LARCH_OBJS) $(filter $(larchd_objs),$(call objs, \
 LARCHD_CORE_LIBS = $(LARCH_LIBS) $(UTIL_LIBS) -pthread \
     $(shell $(PKG_CONFIG) --libs $(larchd_packages))
 
-$(O)/larchd: EXTRA_LIBS = $(LARCHD_CORE_LIBS) -lssl \
+LARCHD_OBJS = $(larchd_objs) $(LARCH_OBJS) $(UTIL_OBJS)
+LARCHD_LIBS = $(LARCHD_CORE_LIBS) -lssl \
     $(shell $(PKG_CONFIG) --libs libevent_openssl libevent_pthreads)
-$(O)/larchd: $(larchd_objs) $(LARCH_OBJS) $(UTIL_OBJS) $(SSH_LIBS)
+
+$(O)/larchd: EXTRA_LIBS = $(LARCHD_LIBS)
+$(O)/larchd: $(LARCHD_OBJS) $(SSH_LIBS)
 	$(LINK)
 
 all: $(O)/larchd

@@ -127,6 +127,13 @@ main(int argc, char **argv)
 		{ "live-persist", "HOME STOP-FILE", 2, live_persist },
 		{ "live-compare", "HOME HOME PAIRS", 3, live_compare },
 		{ "overtake", "HOME LOGINS", 2, overtake },
+		{ "quorum-cheat", "HOME LOOT...", 2, quorum_cheat },
+		{ "quorum-linger", "GO-FILE ERROR HOME LOOT...", 4,
+		    quorum_linger },
+		{ "quorum-relabel", "OLD-HOME HOME LOOT...", 3,
+		    quorum_relabel },
+		{ "quorum-carry", "HOME LOOT...", 2, quorum_carry },
+		{ "quorum-abandon", "HOME LOOT...", 2, quorum_abandon },
 	};
 	size_t i, n = sizeof(commands) / sizeof(*commands);
 
