@@ -20,10 +20,42 @@
 /* So much of each kind of work costs the signer one request. */
 #define DOCUMENTS_A_REQUEST	16
 #define LEDGER_BYTES_A_REQUEST	65536
-#define DEVICES_A_REQUEST	2
+#define SEATS_A_REQUEST		3
 
 #define LOCKED	"the log was restored from a backup; run \"ssh-larch approve " \
 		"--owner --restored\""
+
+/*
+ * Anyone with an operator's invitation could copy an account's lists into an
+ * account of his own. That has no shares, so the log would sign there that the
+ * epochs are gone, and a CLOSE with that answer would erase the true ones. So
+ * an account that was introduced may not have another's first list.
+ */
+static int
+check_twin(struct call *c, const struct account *a,
+    const struct larch_document *first, const char **fault)
+{
+	int r = store_ledger_twin(c->store, a->row.number, first->id);
+
+	if (r == 0)
+		*fault = "another account at this log has the same first list";
+	return r == DB_NO_ROW ? 0 : r;
+}
+
+/* The copy may have come first, while the true account was still enrolling. */
+static int
+require_no_twin(struct call *c, const struct account *a)
+{
+	const char *fault = NULL;
+	int r;
+
+	if (!a->row.introduced || a->nholdings != 0 || a->ledger.first == NULL)
+		return 0;
+	if ((r = check_twin(c, a, a->ledger.first->list, &fault)) != 0 ||
+	    fault == NULL)
+		return r;
+	return call_refuse(c, LARCH_ERR_CONFLICT, "%s", fault);
+}
 
 int
 account_load(struct call *c, struct account *a)
@@ -45,7 +77,7 @@ account_load(struct call *c, struct account *a)
 	if (a->ledger.count > count && a->ledger.size > size)
 		c->cost += (a->ledger.count - count) / DOCUMENTS_A_REQUEST +
 		    (a->ledger.size - size) / LEDGER_BYTES_A_REQUEST;
-	return 0;
+	return require_no_twin(c, a);
 }
 
 static int
@@ -169,9 +201,13 @@ check(struct call *c, const struct account *a, const struct larch_document *d,
 	if ((r = find_bearer(c, a, &bearer)) != 0 ||
 	    (*fault = larch_change_fault(&k, d, bearer)) != NULL)
 		return r;
-	if (larch_document_is_first_list(d))
-		return a->ledger.first != NULL || a->row.introduced ? 0 :
+	if (larch_document_is_first_list(d)) {
+		/* The ledger refuses a second one. */
+		if (a->ledger.first != NULL)
+			return 0;
+		return a->row.introduced ? check_twin(c, a, d, fault) :
 		    first_list_check(c, a, d, fault);
+	}
 	switch (d->type) {
 	case LARCH_DOC_LIST:
 	case LARCH_DOC_SWITCH:

@@ -65,6 +65,15 @@ store_ledger_count(struct store *s, uint64_t account, uint64_t *count)
 	    DB_INTO(TO_INT(*count)));
 }
 
+int
+store_ledger_twin(struct store *s, uint64_t account,
+    const u_char first[LARCH_HASH_LEN])
+{
+	return db_get(s->db, "SELECT account FROM documents WHERE seq = 1 AND "
+	    "id = $2 AND account <> $1 LIMIT 1", DB_ARGS(DB_INT(account),
+	    DB_BYTES(first, LARCH_HASH_LEN)), DB_INTO(TO_INT(account)));
+}
+
 static int
 insert(struct store *s, uint64_t account, const struct larch_ledger *l,
     uint32_t i)

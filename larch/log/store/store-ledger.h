@@ -21,6 +21,10 @@ int	store_ledger_load(struct store *, uint64_t account,
 
 int	store_ledger_count(struct store *, uint64_t account, uint64_t *count);
 
+/* Returns 0 if an account other than this one has that first list. */
+int	store_ledger_twin(struct store *, uint64_t account,
+	    const u_char first[LARCH_HASH_LEN]);
+
 /* Stores the document that the ledger took last. */
 int	store_ledger_append(struct store *, uint64_t account,
 	    const struct larch_ledger *);

@@ -139,6 +139,7 @@ static const char * const add_holdings[] = {
 	"CREATE TABLE owner_keys (account BIGINT NOT NULL, id BYTEA NOT NULL, "
 	    "active BIGINT NOT NULL, PRIMARY KEY (account, id))",
 	"CREATE INDEX owner_keys_by_id ON owner_keys (id)",
+	"CREATE INDEX first_lists ON documents (id) WHERE seq = 1",
 	"CREATE INDEX invitations_by_account ON invitations (account, token)",
 	"ALTER TABLE accounts ADD COLUMN introduced BIGINT NOT NULL DEFAULT 0",
 	"ALTER TABLE accounts ADD COLUMN idle BIGINT NOT NULL DEFAULT 0",

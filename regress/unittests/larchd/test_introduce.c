@@ -3,6 +3,7 @@
 
 #include "includes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "regress/unittests/larchd/several.h"
@@ -160,10 +161,67 @@ test_arrival(void)
 	TEST_DONE();
 }
 
+/*
+ * A second account with the same lists has no shares, so the log would answer
+ * there that their epochs are gone. In a CLOSE, that answer erases them.
+ */
+static void
+test_twins(void)
+{
+	struct larch_gone gone;
+	struct larch_document *close;
+	struct sshbuf *list;
+	epoch_t first, e;
+
+	TEST_START("an old code cannot erase the shares of the code after it");
+	first = new_account(&device, &owner, "u");
+	new_owner(&heir);
+	e = propose(first, "u", &owner, &heir);
+	new_owner(&stranger);
+	IS(invite(&ticket, NULL), OK);
+	IS(introduce(&stranger, &ticket), OK);
+	(void)offer(&stranger, first->list->bytes);
+	(void)offer(&stranger, e->list->bytes);
+	look(&stranger);
+	ASSERT_INT_EQ(larch_standing_answer(&gone, &standing), 0);
+	TAKEN(offer(&owner, switch_to(e, &owner, &heir, NULL)));
+	close = in(first, LARCH_DOC_CLOSE, NULL);
+	close->close = (struct larch_close){ 1, &gone };
+	TAKEN(offer(&heir, paper(close, &owner, NULL)));
+	free(gone.lists);
+	ASSERT_U64_EQ(rows(ARMED, &device), 1);
+	TEST_DONE();
+
+	TEST_START("a stranger cannot copy an account's history into his own");
+	list = new_account(&device, &owner, THREE)->list->bytes;
+	new_owner(&stranger);
+	IS(invite(&ticket, NULL), OK);
+	IS(introduce(&stranger, &ticket), OK);
+	DENIED(offer(&stranger, list), "another account");
+	look(&stranger);
+	ASSERT_U32_EQ(standing.nepochs, 0);
+	TEST_DONE();
+
+	TEST_START("a copy that came before the true account gets no answer");
+	new_owner(&owner);
+	IS(invite(&device, NULL), OK);
+	IS(enroll_on(&device, THREE, NULL), OK);
+	IS(keygen(&device, THREE), OK);
+	larch_ledger_clear(&papers);
+	list = keep(founding_on(&device, &owner, THREE));
+	TAKEN(offer(&stranger, list));
+	IS(send_confirm(&device, list), OK);
+	REFUSED(ask_about(&stranger, LARCH_OWNER_DOCUMENTS, NULL), ERR_CONFLICT,
+	    "another account");
+	STATE(&owner, papers.first, SERVING);
+	TEST_DONE();
+}
+
 void
 test_introduce(void)
 {
 	test_invitation();
 	test_arrival();
+	test_twins();
 	larch_ledger_clear(&papers);
 }
