@@ -118,7 +118,9 @@ would_take(const struct packer *p, const struct larch_ledger *from,
 		its = larch_ledger_epoch(&p->to->mirror.ledger, d->epoch);
 		return its == NULL ? will_know(p, e) : its->receipts == NULL;
 	case LARCH_DOC_CLOSE:
-		return will_know(p, e);
+		its = larch_ledger_epoch(&p->to->mirror.ledger, d->epoch);
+		return will_know(p, e) && (p->survey->code != NULL ||
+		    its == NULL || !larch_epoch_is_ended(its));
 	default:
 		if (larch_logs_find(e->logs, p->to->log.id) == -1)
 			return 0;

@@ -139,8 +139,8 @@ next_owner(const struct larch_keeper *k, const struct larch_epoch **found,
 }
 
 /*
- * Only first exits count, so that an old code cannot take a log back by
- * signing a second way out of its epoch.
+ * Only the first switch that leaves or drops an epoch counts, so that an old
+ * code cannot take a log back by signing another way out of it.
  */
 static const struct larch_epoch *
 last_owner(const struct larch_ledger *l, const u_char present[LARCH_ID_LEN])
@@ -154,8 +154,8 @@ last_owner(const struct larch_ledger *l, const u_char present[LARCH_ID_LEN])
 		    (best == NULL || larch_epoch_compare(e, best) > 0))
 			best = e;
 	}
-	while (best != NULL && best->successor != NULL)
-		best = best->successor;
+	while (best != NULL && best->heir != NULL)
+		best = best->heir;
 	return best;
 }
 
@@ -270,20 +270,30 @@ switch_fault(const struct larch_keeper *k, const struct larch_document *d,
 		return NULL;
 	if (e->in_place)
 		return "the account has changed since the switch's list";
-	/* Obeying would erase a share that could replace the lost one. */
-	if (e->logs->count == 1 && larch_epoch_is_locked(k, source))
+	/*
+	 * Obeying would erase a share that could replace the lost one. An
+	 * opening lifts the lock, but does not bring that one back.
+	 */
+	if (e->logs->count == 1 && (state == LARCH_EPOCH_PENDING ||
+	    larch_epoch_is_locked(k, source)))
 		return "the log was restored from a backup that lacks the "
 		    "shares for this switch";
 	return NULL;
 }
 
-/* An old code can sign these without end, and any device can bring them. */
+/*
+ * An old code can sign these without end, and any device can bring them. An
+ * epoch that has ended needs only one RECEIPTS, for a device that was off.
+ */
 static const char *
 completion_fault(const struct larch_ledger *l, const struct larch_document *d,
-    enum larch_bearer bearer)
+    const struct larch_epoch *e, enum larch_bearer bearer)
 {
 	uint32_t i, count = 0;
 
+	if (bearer != LARCH_FROM_OWNER && larch_epoch_is_ended(e) &&
+	    (d->type == LARCH_DOC_CLOSE || e->receipts != NULL))
+		return NOT_CURRENT;
 	for (i = 0; i < l->count; i++)
 		count += l->documents[i]->type == d->type &&
 		    SAME(l->documents[i]->epoch, d->epoch);
@@ -363,7 +373,7 @@ larch_change_fault(const struct larch_keeper *k, const struct larch_document *d,
 		return switch_fault(k, d, e);
 	case LARCH_DOC_RECEIPTS:
 	case LARCH_DOC_CLOSE:
-		return completion_fault(k->ledger, d, bearer);
+		return completion_fault(k->ledger, d, e, bearer);
 	default:
 		return statement_fault(k, d, e);
 	}

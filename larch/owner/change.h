@@ -80,8 +80,8 @@ int	larch_change_is_open(const struct larch_keeper *);
  * Finds the epochs whose keys are the active owner's keys, with no key twice
  * and the highest first. They are those that serve here. If none does, there is
  * one: start at the highest switched epoch whose key has the id "present", and
- * follow first exits. Returns how many it stored, at most "max". If that is 0,
- * the present key stays.
+ * follow each epoch's heir. Returns how many it stored, at most "max". If that
+ * is 0, the present key stays.
  */
 u_int	larch_change_owners(const struct larch_epoch **, u_int max,
 	    const struct larch_keeper *, const u_char present[LARCH_ID_LEN]);

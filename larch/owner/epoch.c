@@ -71,14 +71,19 @@ is_open(const struct larch_epoch *e)
 	    e->answered == 0 && !larch_epoch_is_ended(e->source);
 }
 
+/*
+ * A list can name an epoch without having its key. So an old code's list must
+ * stop counting with that epoch's closure, or it would hold it up for good.
+ */
 static int
-names_to_drop(const struct larch_list *list, const struct larch_epoch *e)
+may_drop(const struct larch_epoch *next, const struct larch_epoch *e)
 {
+	const struct larch_list *list = &next->list->list;
 	uint32_t i;
 
 	for (i = 0; i < list->ndrops; i++) {
 		if (SAME(list->drops[i], e->list->id))
-			return 1;
+			return larch_epoch_matters(e, next);
 	}
 	return 0;
 }
@@ -90,7 +95,7 @@ larch_epoch_attempt(const struct larch_ledger *l, const struct larch_epoch *e)
 
 	for (next = l->epochs; next != NULL; next = next->next) {
 		if (is_open(next) && (next->source == e ||
-		    names_to_drop(&next->list->list, e)) &&
+		    may_drop(next, e)) &&
 		    (best == NULL || larch_epoch_compare(next, best) > 0))
 			best = next;
 	}

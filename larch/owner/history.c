@@ -213,20 +213,26 @@ static int
 apply_switch(struct larch_ledger *l, const struct larch_document *d,
     struct larch_epoch *source, int verify)
 {
-	struct larch_epoch *e = larch_ledger_epoch(l, d->to.list);
+	struct larch_epoch *other, *e = larch_ledger_epoch(l, d->to.list);
 	const char *fault;
 	uint32_t i;
 
 	if ((fault = switch_fault(l, d, source, e, verify)) != NULL)
 		return larch_ledger_refuse(l, fault);
 	e->entry = d;
+	if (source->heir == NULL)
+		source->heir = e;
 	if (source->exit == NULL) {
 		source->exit = d;
 		source->successor = source->highest_successor = e;
 	} else if (larch_epoch_compare(e, source->highest_successor) > 0)
 		source->highest_successor = e;
-	for (i = 0; i < e->list->list.ndrops; i++)
-		larch_ledger_epoch(l, e->list->list.drops[i])->dropped = 1;
+	for (i = 0; i < e->list->list.ndrops; i++) {
+		other = larch_ledger_epoch(l, e->list->list.drops[i]);
+		other->dropped = 1;
+		if (other->heir == NULL)
+			other->heir = e;
+	}
 	if (larch_epoch_compare(e, l->current) > 0)
 		l->current = e;
 	return 0;

@@ -40,6 +40,7 @@ struct larch_epoch {
 	const struct larch_document *exit;	/* the first switch out of it */
 	struct larch_epoch *successor;		/* where that one leads */
 	struct larch_epoch *highest_successor;	/* of all its switches */
+	struct larch_epoch *heir;	/* of the first switch that ended it */
 	const struct larch_document *receipts;	/* its first RECEIPTS */
 	const struct larch_document *close;	/* its first CLOSE */
 	const struct larch_document *closure;	/* that, or else its list's */

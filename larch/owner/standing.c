@@ -115,6 +115,9 @@ describe(struct larch_epoch_standing *out, const struct larch_keeper *k,
 	/* A restored log may have sealed a rival switch, and forgotten it. */
 	if (locked)
 		return;
+	/* A way out that came after a drop may be an old code's. */
+	if (e->successor != e->heir)
+		return;
 	if (out->state == LARCH_EPOCH_WAITING && e->in_place)
 		larch_acknowledgement_make(&out->seal, out->list, NULL, log);
 	else if (out->state == LARCH_EPOCH_ERASED && e->exit != NULL)

@@ -162,6 +162,20 @@ test_owners(void)
 	ASSERT_U_INT_EQ(owners(active, 'A', &heir), 2);
 	ASSERT_U_INT_EQ(owners(active, 'B', &heir), 1);
 	TEST_DONE();
+
+	TEST_START("a drop retires the old key too, whatever it signs later");
+	e = move(first = found("ABC"), "ABC", &owner);
+	rival = move(first, "DEF", &owner);
+	draft_list(e, "ABC");
+	name_key(&heir);
+	drop(rival);
+	switch_to(e = add_list());
+	ASSERT_U_INT_EQ(owners(active, 'D', &owner), 1);
+	ASSERT_PTR_EQ(active[0], e);
+	move(rival, "ABE", &stranger);
+	ASSERT_U_INT_EQ(owners(active, 'D', &owner), 1);
+	ASSERT_PTR_EQ(active[0], e);
+	TEST_DONE();
 }
 
 static void
@@ -218,6 +232,18 @@ test_taking_history(void)
 	}
 	TEST_DONE();
 
+	TEST_START("an old code cannot fill a log with those");
+	e = move(found("ABC"), "ABC", &owner);
+	move(e, "ABC", &heir);
+	draft_close(e);
+	DENIED(judge('A', ANYONE), "not the current one");
+	TAKEN(judge('A', OWNER));
+	draft_receipts(e, "AB");
+	TAKEN(judge('A', ANYONE));
+	TAKEN(add());
+	DENIED(judge('A', ANYONE), "not the current one");
+	TEST_DONE();
+
 	TEST_START("another log's changes in place are only history");
 	e = move(first = found("A"), "A", &heir);
 	draft_list(first, "A");
@@ -257,6 +283,12 @@ test_locks(void)
 	TAKEN(judge('A', ANYONE));
 	draft_switch(e = list_out(first, "A"));
 	DENIED(judge('A', OWNER), "lacks the shares");
+	TEST_DONE();
+
+	TEST_START("it keeps them after an opening too, until it is dealt to");
+	at('A')->locked = 0;
+	DENIED(judge('A', ANYONE), "lacks the shares");
+	at('A')->locked = 1;
 	hold('A', e);
 	TAKEN(judge('A', ANYONE));
 	TEST_DONE();
@@ -318,6 +350,14 @@ test_taking_statements(void)
 	add_list();
 	draft_statement(e, LARCH_DOC_INVITE, NULL);
 	DENIED(judge('A', OWNER), "unfinished");
+	TEST_DONE();
+
+	TEST_START("but not after a CLOSE, or an old code could for good");
+	draft_close(e);
+	TAKEN(add());
+	ASSERT_INT_EQ(larch_change_is_open(at('A')), 0);
+	draft_statement(e, LARCH_DOC_INVITE, NULL);
+	TAKEN(judge('A', OWNER));
 	TEST_DONE();
 
 	TEST_START("a log can catch up on a device that the list has");

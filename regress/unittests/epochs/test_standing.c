@@ -124,6 +124,18 @@ test_seals(void)
 	    SSH_ERR_SIGNATURE_INVALID);
 	TEST_DONE();
 
+	TEST_START("a log gives no receipt for a way out of a dropped epoch");
+	rival = move(first = found("ABC"), "DEF", &owner);
+	draft_list(move(first, "ABC", &owner), "ABC");
+	name_key(&heir);
+	drop(rival);
+	switch_to(add_list());
+	move(rival, "ABE", &stranger);
+	ask('D');
+	ASSERT_U32_EQ(said(rival)->state, LARCH_EPOCH_ERASED);
+	ASSERT_INT_EQ(is_sealed(rival), 0);
+	TEST_DONE();
+
 	TEST_START("a standing says which epochs are locked");
 	deal(e = list_out(first = found("ABC"), "ABC"));
 	at('A')->locked = 1;
