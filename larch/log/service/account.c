@@ -227,9 +227,8 @@ check(struct call *c, const struct account *a, const struct larch_document *d,
 }
 
 static int
-follow_all(struct call *c, struct account *a, const struct larch_epoch *e)
+follow_all(struct call *c, struct account *a)
 {
-	c->cost += e->nseats / DEVICES_A_REQUEST;
 	a->erased = 1;
 	return store_follow(c->store, a, NULL);
 }
@@ -245,17 +244,16 @@ is_carried(const struct call *c)
 static int
 apply(struct call *c, struct account *a, const struct larch_document *d)
 {
-	const struct larch_epoch *e = larch_ledger_epoch(&a->ledger, d->epoch);
 	u_char id[LARCH_ID_LEN];
 	int r;
 
 	if (larch_document_is_first_list(d))
-		return follow_all(c, a, a->ledger.first);
+		return follow_all(c, a);
 	switch (d->type) {
 	case LARCH_DOC_SWITCH:
 	case LARCH_DOC_CLOSE:
 	case LARCH_DOC_THAW:
-		return follow_all(c, a, e);
+		return follow_all(c, a);
 	case LARCH_DOC_UPGRADE:
 	case LARCH_DOC_REVOKE:
 	case LARCH_DOC_LIMIT:
@@ -269,7 +267,7 @@ apply(struct call *c, struct account *a, const struct larch_document *d)
 	case LARCH_DOC_OPEN:
 		if ((r = opening_apply(c, a, d)) != 0)
 			return r;
-		return follow_all(c, a, e);
+		return follow_all(c, a);
 	case LARCH_DOC_INVITE:
 		if ((r = store_follow_account(c->store, a)) != 0)
 			return r;
@@ -312,7 +310,10 @@ account_offer(struct call *c, struct account *a, struct larch_document *d,
 	}
 	if ((r = store_ledger_append(c->store, a->row.number, l)) != 0)
 		return r;
-	return apply(c, a, added);
+	a->followed = 0;
+	r = apply(c, a, added);
+	c->cost += a->followed / SEATS_A_REQUEST;
+	return r;
  drop:
 	larch_document_free(d);
 	return r;

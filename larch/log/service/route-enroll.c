@@ -260,12 +260,16 @@ enroll(struct call *c, struct account *a)
 	return store_invitation_save(c->store, &inv);
 }
 
+/* The log does not know the signer yet, so the invitation pays for the work. */
 static int
 route_enroll(struct call *c)
 {
 	struct account a = { 0 };
+	u_char token[LARCH_HASH_LEN];
 	int r = enroll(c, &a);
 
+	larch_token_hash(larch_token_of(&c->request)->token, token);
+	rate_charge(c->service->logins, token, c->cost);
 	account_clear(&a);
 	return r;
 }

@@ -10,18 +10,22 @@
 #include "larch/log/service/call.h"
 #include "larch/log/store/store-legacy.h"
 
+/* Adding up so many pieces, with the log locked, costs the owner a request. */
+#define PIECES_A_REQUEST	1024
+
 /* A piece that is there already is replaced, and so needs no more room. */
 static int
 route_put(struct call *c)
 {
-	uint64_t account = c->account.number, before, after;
+	uint64_t account = c->account.number, before, after, count;
 	int r;
 
-	if ((r = store_pieces_size(c->store, account, &before)) != 0 ||
+	if ((r = store_pieces_size(c->store, account, &before, &count)) != 0 ||
 	    (r = store_piece_put(c->store, account, c->request.device,
 	    larch_piece_upload_of(&c->request)->bytes)) != 0 ||
-	    (r = store_pieces_size(c->store, account, &after)) != 0)
+	    (r = store_pieces_size(c->store, account, &after, &count)) != 0)
 		return r;
+	c->cost += count / PIECES_A_REQUEST;
 	if (after > before &&
 	    after > (uint64_t)c->service->limits.legacies << 20)
 		return call_refuse(c, LARCH_ERR_QUOTA, "an account may keep at "

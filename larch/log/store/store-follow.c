@@ -259,6 +259,7 @@ follow_account(struct follower *f)
 	if ((r = follow_holdings(f)) != 0)
 		return r;
 	find_kept(f);
+	a->followed += f->nkept;
 	if ((r = follow_lock(f)) != 0 || (r = follow_owners(f)) != 0 ||
 	    (r = follow_invitations(f)) != 0)
 		return r;
@@ -276,6 +277,7 @@ follow_device(struct follower *f, const u_char id[LARCH_ID_LEN])
 
 	if ((r = store_device_of(f->store, f->number, id, 1, &d)) != 0)
 		return r == DB_NO_ROW ? 0 : r;
+	f->account->followed += f->nkept > 0 ? f->nkept : 1;
 	return store_follow_device(f->store, &d, f->kept, f->nkept);
 }
 

@@ -19,6 +19,7 @@ struct account {
 	uint32_t nholdings;
 	struct larch_holding *holdings;
 	int erased;		/* scrub the database after the commit */
+	uint32_t followed;	/* grows with the work of store_follow() */
 };
 
 /* For the rules of owner/change.h. It lasts until the account changes. */

@@ -83,12 +83,13 @@ store_piece_check(struct store *s, uint64_t account,
 }
 
 int
-store_pieces_size(struct store *s, uint64_t account, uint64_t *size)
+store_pieces_size(struct store *s, uint64_t account, uint64_t *size,
+    uint64_t *count)
 {
 	return db_get(s->db, "SELECT CAST(COALESCE(SUM(size + $2), 0) AS "
-	    "BIGINT) FROM legacies WHERE account = $1",
+	    "BIGINT), COUNT(*) FROM legacies WHERE account = $1",
 	    DB_ARGS(DB_INT(account), DB_INT(STORE_PIECE_OVERHEAD)),
-	    DB_INTO(TO_INT(*size)));
+	    DB_INTO(TO_INT(*size), TO_INT(*count)));
 }
 
 static int

@@ -27,8 +27,9 @@ int	store_piece_get(struct store *, uint64_t account,
 int	store_piece_check(struct store *, uint64_t account,
 	    const u_char hash[LARCH_HASH_LEN]);
 
-/* Adds up what the account's pieces take from the quota. */
-int	store_pieces_size(struct store *, uint64_t account, uint64_t *);
+/* Adds up what the account's pieces take from the quota, and counts them. */
+int	store_pieces_size(struct store *, uint64_t account, uint64_t *size,
+	    uint64_t *count);
 
 /* For a restore: copies one account's undamaged pieces from a backup. */
 int	store_pieces_merge(struct store *backup, uint64_t from,

@@ -7,6 +7,7 @@
 
 #include "sshbuf.h"
 
+#include "larch/log/service/rate.h"
 #include "larch/log/store/store-legacy.h"
 #include "larch/log/store/store-merge.h"
 #include "regress/unittests/larchd/owner.h"
@@ -104,6 +105,7 @@ test_legacy(void)
 	struct store backup = { .db = db_new(":memory:", 0),
 	    .keyring = store.keyring };
 	u_int quota = service.limits.legacies;
+	u_char suffix[1];
 
 	TEST_START("only an owner stores pieces");
 	empty();
@@ -160,6 +162,19 @@ test_legacy(void)
 	copy(&backup, &store, 1);
 	ASSERT_U32_EQ(held(&owner), 0xba);
 	ASSERT_U32_EQ(held(&other_owner), 0x40);
+	TEST_DONE();
+
+	TEST_START("an upload pays for the rows that its quota adds up");
+	for (suffix[0] = 0; suffix[0] < 10; suffix[0]++)
+		tamper("INSERT INTO legacies SELECT account, hash || $1, "
+		    "device, 0, device FROM legacies",
+		    DB_ARGS(DB_ARRAY(suffix)));
+	rate_free(service.requests);
+	service.requests = rate_new(0, 8);
+	IS(put(&owner, device.id, 8), OK);
+	IS(put(&owner, device.id, 8), ERR_RATE);
+	service_clear(&service);
+	service_init(&service, &service_default_limits);
 	empty();
 	db_free(backup.db);
 	TEST_DONE();

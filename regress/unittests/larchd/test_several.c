@@ -7,6 +7,7 @@
 
 #include "sshbuf.h"
 
+#include "larch/log/service/rate.h"
 #include "regress/unittests/larchd/several.h"
 
 static struct party device, owner, guest, other;
@@ -254,9 +255,50 @@ test_stops(void)
 	TEST_DONE();
 }
 
+/* Gives every key this many tokens, which never come back. */
+static void
+ration(struct rate **rate, u_int tokens)
+{
+	rate_free(*rate);
+	*rate = rate_new(0, tokens);
+}
+
+/* This work is done while the whole log is locked. */
+static void
+test_costs(void)
+{
+	epoch_t e, attempt = NULL;
+	struct sshbuf *close;
+	int i;
+
+	TEST_START("an enrolment pays for the ledger that it reads");
+	e = new_account(&device, &owner, THREE);
+	for (i = 0; i < 16; i++)
+		TAKEN(tell(&owner, in(e, LARCH_DOC_LIMIT, &device)));
+	add_device(e, &owner, &other);
+	IS(send_invite(&owner, invite_on(e, &owner, &guest, now + HOUR)), OK);
+	ration(&service.logins, 2);
+	IS(enroll_on(&guest, THREE, NULL), OK);
+	IS(enroll_on(&guest, THREE, NULL), ERR_RATE);
+	TEST_DONE();
+
+	TEST_START("a document pays for each device in each epoch");
+	for (i = 0; i < 15; i++)
+		attempt = propose(e, THREE, &owner, &owner);
+	STATE(&owner, attempt, PENDING);
+	close = paper(in(e, LARCH_DOC_CLOSE, NULL), &owner, NULL);
+	ration(&service.requests, 24);
+	TAKEN(offer(&owner, close));
+	IS(ask_about(&owner, LARCH_OWNER_DOCUMENTS, NULL), ERR_RATE);
+	service_clear(&service);
+	service_init(&service, &service_default_limits);
+	TEST_DONE();
+}
+
 void
 test_several(void)
 {
+	test_costs();
 	test_founding();
 	test_invites();
 	test_joins();
