@@ -30,6 +30,7 @@ int	cli_approve(struct cli *);
 int	cli_audit(struct cli *);
 int	cli_devices(struct cli *);
 int	cli_enroll(struct cli *);
+int	cli_freeze(struct cli *);
 int	cli_invite(struct cli *);
 int	cli_limit(struct cli *);
 int	cli_logs(struct cli *);
@@ -39,6 +40,7 @@ int	cli_register(struct cli *);
 int	cli_rekey(struct cli *);
 int	cli_revoke(struct cli *);
 int	cli_status(struct cli *);
+int	cli_thaw(struct cli *);
 int	cli_upgrade(struct cli *);
 int	cli_write_off(struct cli *);
 

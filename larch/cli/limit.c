@@ -23,7 +23,7 @@ limit(struct cli *cli, struct larch_session *s)
 	if (strcasecmp(cli->args[1], "none") != 0 &&
 	    (hourly = strtonum(cli->args[1], 1, MAX_LIMIT, NULL)) == 0)
 		return larch_fail(&cli->notice, "The limit is a number from 1 "
-		    "to %d, or \"none\". To stop all logins, revoke the "
+		    "to %d, or \"none\". To stop all logins, freeze the "
 		    "device.", MAX_LIMIT);
 	if ((o = roster_find(s, cli->args[0])) == NULL)
 		return -1;

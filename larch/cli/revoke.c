@@ -25,6 +25,8 @@ revoke_device(struct cli *cli, struct larch_session *s)
 	printf(".\nIts keys can no longer sign. Sessions that are already "
 	    "open stay open; to see where:\n\n"
 	    "    ssh-larch audit --owner --device %s\n", format_id(id).s);
+	puts("\nThat is for good. For a device that is only missing, use "
+	    "\"ssh-larch freeze\"\nfirst, as that destroys no key.");
 	return 0;
 }
 

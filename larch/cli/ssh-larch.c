@@ -60,6 +60,7 @@ static const struct command {
 	{ { "approve", "--owner [DEVICE [BATCH] | --restored [DEVICE...]]",
 	    0, LARCH_MAX_DEVICES, NO_CODE }, cli_approve },
 	{ { "devices", "--owner [--json]", 0, 0, NO_CODE }, cli_devices },
+	{ { "freeze", "--owner DEVICE", 1, 1, NO_CODE }, cli_freeze },
 	{ { "invite", "--owner", 0, 0, NO_CODE }, cli_invite },
 	{ { "limit", "--owner DEVICE LOGINS-PER-HOUR|none", 2, 2, NO_CODE },
 	    cli_limit },
@@ -69,6 +70,7 @@ static const struct command {
 	    cli_write_off },
 	{ { "rekey", "--owner [--yes] [--json]", 0, 0, NO_CODE }, cli_rekey },
 	{ { "revoke", "--owner DEVICE", 1, 1, NO_CODE }, cli_revoke },
+	{ { "thaw", "--owner DEVICE", 1, 1, NO_CODE }, cli_thaw },
 	{ { "upgrade", "--owner [--yes] [--keep-presignatures] [KEYFILE...]",
 	    0, LARCH_MAX_NAMES, NO_CODE }, cli_upgrade },
 };

@@ -63,8 +63,9 @@ static const struct refusal refusals[] = {
 	[LARCH_ERR_NO_NONCE] = { "keeps losing the connection in the middle of "
 	    "a signature", LATER, 0 },
 	[LARCH_ERR_FROZEN] = { "says that the owner has frozen this device",
-	    "If it was left out after a restore, run \"ssh-larch approve "
-	    "--owner --restored\" and name it.", 0 },
+	    "Run \"ssh-larch thaw --owner\" with its name. If it was left out "
+	    "after a restore, run \"ssh-larch approve --owner --restored\" and "
+	    "name it.", 0 },
 };
 static const struct refusal unknown = { "refused", "Ask its operator.", 1 };
 static const struct refusal unknown_owner = {

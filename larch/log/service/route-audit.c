@@ -74,6 +74,8 @@ may_add(struct call *c, uint64_t count)
 	struct account_row account;
 	int r;
 
+	if (c->device.info.flags & LARCH_DEVICE_FROZEN)
+		return call_require_unfrozen(c);
 	if (count >= c->service->limits.names)
 		return call_refuse(c, LARCH_ERR_QUOTA, "a device may have at "
 		    "most %u names", c->service->limits.names);
