@@ -77,6 +77,9 @@ NEED([jansson >= 2.8], [libjansson-dev])
 AS_IF([test "$with_larchd" != no], [
 	NEED([libevent_openssl libevent_pthreads], [libevent-dev], [--without-larchd])
 	NEED([sqlite3], [libsqlite3-dev], [--without-larchd])
+	dnl libcsv has no module for pkg-config.
+	AC_CHECK_LIB([csv], [csv_init], [:], [missing="$missing
+  libcsv: install libcsv-dev, or configure --without-larchd"])
 ])
 AS_IF([test "$with_postgresql" != no],
     [NEED([libpq], [libpq-dev], [--without-postgresql])])

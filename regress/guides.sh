@@ -24,11 +24,12 @@ find_command() {
 	cat "$OBJ/found" >>"$OBJ/done"
 	COMMAND=$(sed -e "s|/var/lib/larchd|$LOG_DIR|" \
 	    -e "s|/var/backups/larchd|$OBJ|" \
+	    -e "s|[a-z]*\.csv|$OBJ/&|g" \
 	    -e "s|0.0.0.0:8443|127.0.0.1:$LOG_PORT|" \
 	    -e "s|https://log.example.org:8443|$LOG_URL|" \
 	    -e "s|postgresql://[^ ]*|'$DATABASE'|" \
 	    -e "s|ACCOUNT KEY-ID|1 $OWNER_KEY|" \
-	    -e "s|DEVICE BATCH|$APPROVAL|" -e 's/ 7$/ 1/' "$OBJ/found")
+	    -e "s|DEVICE BATCH|$APPROVAL|" -e 's/ 7 / 1 /' "$OBJ/found")
 }
 
 # run PATTERN [INPUT]: the input is the recovery code unless given.
@@ -52,7 +53,7 @@ run '^sshd -t'
 
 use_log guide
 run_server '^larchd serve.*8443$'
-run '^larchd invite'
+run '^larchd invite.*8443$'
 run '^ssh-larch enroll' "$(cat "$SAID")"
 CODE=$(sed -n '/^ *larch-/,/^$/p' "$SAID")
 run '^ssh-larch register.*--type ecdsa'
@@ -68,7 +69,14 @@ said "signs live"
 run '^ssh-larch invite'
 said larch-invite-
 
+sed -n '/^```csv/,/^```$/{/```/!p}' "$TOP/docs/larchd.md" >"$OBJ/people.csv"
+run '^larchd invite.*--csv'
+run '^larchd invitations'
+said bob@example.org
+run '^larchd cancel'
 run '^larchd accounts'
+run '^larchd label'
+run '^larchd devices'
 run '^larchd suspend'
 fails "a suspended account" larch_sign "$key"
 run '^larchd resume'

@@ -26,7 +26,7 @@ fill() {
 		random="decode(md5(i::text), 'hex')"
 	fi
 	copies accounts "$DEVICES" "i + 2, $random, created, 0, 0, 0, 0,
-	    restore, 0, 0, confirmed"
+	    restore, 0, 0, confirmed, label, 0"
 	copies devices "$DEVICES" "i + 2, $random, i + 2, flags, enrolled,
 	    last_used, 0, 0, next_index, end_index, $((RECORDS / DEVICES)), head,
 	    commitment, wrap, last_request, share, 0, $random, live"

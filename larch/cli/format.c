@@ -86,29 +86,3 @@ format_put_column(const char *text, int width)
 	printf("%*s", width > 0 ? width : 0, "");
 	free(safe);
 }
-
-/*
- * An apostrophe keeps a spreadsheet from running a cell as a formula. Some
- * locales split cells at ";", so the text after each of those gets one too.
- */
-void
-format_put_csv(const char *prefix, const char *text)
-{
-	char *p, *safe = printable_copy(text == NULL ? "" : text);
-	int quote = strpbrk(safe, ",;\"") != NULL;
-
-	fputs(prefix, stdout);
-	if (quote)
-		putchar('"');
-	for (p = safe; *p != '\0'; p++) {
-		if ((p == safe || p[-1] == ';') &&
-		    strspn(p + strspn(p, " \""), "=+-@") != 0)
-			putchar('\'');
-		if (*p == '"')
-			putchar('"');
-		putchar(*p);
-	}
-	if (quote)
-		putchar('"');
-	free(safe);
-}

@@ -17,8 +17,7 @@ struct formatted format_fingerprint(const u_char hash[LARCH_HASH_LEN]);
 struct formatted format_address(const u_char address[LARCH_ADDRESS_LEN]);
 struct formatted format_local_time(uint64_t);
 
-/* These print the text made printable. NULL is an empty cell. */
+/* Prints the text made printable. NULL is an empty cell. */
 void	format_put_column(const char *, int width);
-void	format_put_csv(const char *prefix, const char *);
 
 #endif /* LARCH_CLI_FORMAT_H */

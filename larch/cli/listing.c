@@ -18,6 +18,7 @@
 #include "larch/cli/format.h"
 #include "larch/cli/listing.h"
 #include "larch/credential/table.h"
+#include "util/csvout.h"
 #include "util/jsonout.h"
 #include "util/printable.h"
 #include "util/rfc3339.h"
@@ -214,7 +215,7 @@ put_csv_details(const struct larch_entry *e, enum detail detail)
 		    detail));
 		free(text);
 	}
-	format_put_csv(",", all);
+	csvout_put(",", all);
 	free(all);
 }
 
@@ -284,20 +285,20 @@ print_json(const struct larch_entry *e, const struct cells *c)
 static void
 print_csv(const struct larch_entry *e, const struct cells *c)
 {
-	format_put_csv("", rfc3339_format(e->record->time).s);
-	format_put_csv(",", e->name);
-	format_put_csv(",", format_id(e->device).s);
-	format_put_csv(",", format_address(e->record->address).s);
-	format_put_csv(",", c->user);
-	format_put_csv(",", c->host);
-	format_put_csv(",", c->host_key);
-	format_put_csv(",", c->namespace);
+	csvout_put("", rfc3339_format(e->record->time).s);
+	csvout_put(",", e->name);
+	csvout_put(",", format_id(e->device).s);
+	csvout_put(",", format_address(e->record->address).s);
+	csvout_put(",", c->user);
+	csvout_put(",", c->host);
+	csvout_put(",", c->host_key);
+	csvout_put(",", c->namespace);
 	printf(",%s,%s,%llu", e->origin == LARCH_ORIGIN_UNKNOWN ? "" :
 	    truth(e->origin == LARCH_ORIGIN_FOREIGN), truth(e->intact),
 	    (unsigned long long)e->number);
-	format_put_csv(",", c->name_hash);
-	format_put_csv(",", c->key);
-	format_put_csv(",", c->program);
+	csvout_put(",", c->name_hash);
+	csvout_put(",", c->key);
+	csvout_put(",", c->program);
 	put_csv_details(e, LOG_URL);
 	put_csv_details(e, LOG_TIME);
 	put_csv_details(e, LOG_ADDRESS);

@@ -22,7 +22,7 @@ LARCHD_CORE_LIBS = $(LARCH_LIBS) $(UTIL_LIBS) -pthread \
     $(shell $(PKG_CONFIG) --libs $(larchd_packages))
 
 LARCHD_OBJS = $(larchd_objs) $(LARCH_OBJS) $(UTIL_OBJS)
-LARCHD_LIBS = $(LARCHD_CORE_LIBS) -lssl \
+LARCHD_LIBS = $(LARCHD_CORE_LIBS) -lssl -lcsv \
     $(shell $(PKG_CONFIG) --libs libevent_openssl libevent_pthreads)
 
 $(O)/larchd: EXTRA_LIBS = $(LARCHD_LIBS)

@@ -78,4 +78,14 @@ int	helper_process(struct sshbuf *request, struct larch_notice *);
 int	run_http(struct sshbuf *);
 void	seed_http(void);
 
+/* log-proxy.c */
+
+int	run_proxy(struct sshbuf *);
+void	seed_proxy(void);
+
+/* log-people.c */
+
+int	run_people(struct sshbuf *);
+void	seed_people(void);
+
 #endif /* REGRESS_FUZZ_LARCH_H */

@@ -196,5 +196,7 @@ const struct fuzz_mode fuzz_modes[] = {
 	{ run_requests, seed_requests },
 	{ run_http, seed_http },
 	{ run_proof, seed_proof },
+	{ run_proxy, seed_proxy },
+	{ run_people, seed_people },
 	{ NULL, NULL }
 };

@@ -71,9 +71,10 @@ $(eval $(call fuzz-target,formats,$(call fuzz_objs,keys no-sync formats-*) \
 	$(LARCH_DEVICE_LIBS) $(UTIL_LIBS),fsync fdatasync))
 $(eval $(call fuzz-target,device,$(fuzz_larch),$(LARCHD_CORE_LIBS), \
 	$(fuzz_larch_wraps)))
-$(eval $(call fuzz-target,log,$(fuzz_larch) $(call fuzz_objs,log-http) \
-	$(call objs,$(addprefix larch/log/net/,http.c metrics.c output.c)), \
-	$(LARCHD_CORE_LIBS) -levent,$(fuzz_larch_wraps)))
+$(eval $(call fuzz-target,log,$(fuzz_larch) $(call fuzz_objs,log-*) \
+	$(call objs,$(addprefix larch/log/net/,http.c metrics.c output.c \
+	proxy.c) $(addprefix larch/log/admin/,label.c people.c)), \
+	$(LARCHD_CORE_LIBS) -levent -lcsv,$(fuzz_larch_wraps)))
 
 fuzz-all: $(FUZZ_TARGETS:%=fuzz-%)
 .PHONY: fuzz-all $(FUZZ_TARGETS:%=fuzz-%)

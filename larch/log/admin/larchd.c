@@ -28,9 +28,11 @@
 #include "larch/log/net/memory.h"
 #include "larch/log/net/output.h"
 #include "util/options.h"
+#include "util/printable.h"
 #include "util/rfc3339.h"
 
 #define MANY	1000000
+#define QUOTE	"put a label that has spaces in quotes"
 
 static struct options o = {
 	.connections = 1024,
@@ -49,6 +51,7 @@ static const struct options_option options[] = {
 	{ "--key", "FILE", .text = &o.key },
 	{ "--metrics-listen", "ADDR:PORT", .text = &o.metrics_listen },
 	{ "--metrics-from", "ADDRESSES", .text = &o.metrics_from },
+	{ "--proxy-protocol-from", "NET", .text = &o.proxy_from },
 	{ "--workers", "N", NUMBER(workers, 1, 1024) },
 	{ "--max-connections", "N", NUMBER(connections, 4, 65536) },
 	{ "--timeout", "SECONDS", NUMBER(timeout, 1, 3600) },
@@ -63,6 +66,9 @@ static const struct options_option options[] = {
 	{ "--max-devices", "N", NUMBER(limits.devices, 1, LARCH_MAX_DEVICES) },
 	{ "--url", "https://HOST:PORT", .text = &o.url },
 	{ "--expires", "TIME", .text = &o.expires },
+	{ "--label", "TEXT", .text = &o.label },
+	{ "--csv", "FILE", .text = &o.csv },
+	{ "--column", "NAME", .text = &o.column },
 	{ "--json", .number = &o.json },
 	{ "--force", .number = &o.force },
 	{ "--in-place", .number = &o.in_place },
@@ -74,20 +80,25 @@ static const struct command {
 	void (*run)(const struct options *);
 } commands[] = {
 	{ { "serve", "--listen [--user] [--cert --key] [--metrics-listen] "
-	    "[--metrics-from] "
+	    "[--metrics-from] [--proxy-protocol-from] "
 	    "[--workers] [--max-connections] [--timeout] [--request-rate] "
 	    "[--login-rate] [--bad-proofs] [--setup-rate] "
 	    "[--max-presignatures] [--max-legacies] "
 	    "[--max-names] [--max-devices]", 0, 0, NULL }, larchd_serve },
-	{ { "invite", "--url [--expires]", 0, 0, NULL }, larchd_invite },
-	{ { "accounts", "[--json]", 0, 0, NULL }, larchd_accounts },
-	{ { "suspend", "ACCOUNT", 1, 1, NULL }, larchd_suspend },
-	{ { "resume", "ACCOUNT", 1, 1, NULL }, larchd_resume },
+	{ { "invite", "--url [--expires] [--label | --csv [--column]]", 0, 0,
+	    QUOTE }, larchd_invite },
+	{ { "invitations", "[--json]", 0, 0, NULL }, larchd_invitations },
+	{ { "cancel", "INVITATION...", 1, INT_MAX, NULL }, larchd_cancel },
+	{ { "accounts", "[--json] [ACCOUNT]", 0, 1, QUOTE }, larchd_accounts },
+	{ { "devices", "[--json] ACCOUNT", 1, 1, QUOTE }, larchd_devices },
+	{ { "label", "ACCOUNT TEXT", 2, 2, QUOTE }, larchd_label },
+	{ { "suspend", "ACCOUNT", 1, 1, QUOTE }, larchd_suspend },
+	{ { "resume", "ACCOUNT", 1, 1, QUOTE }, larchd_resume },
 	{ { "rotate", "[--url]", 0, 0, NULL }, larchd_rotate },
 	{ { "backup", "FILE", 1, 1, NULL }, larchd_backup },
 	{ { "restore", "[--force] (FILE | --in-place)", 0, 1, NULL },
 	    larchd_restore },
-	{ { "confirm-owner", "ACCOUNT KEY-ID", 2, 2, NULL },
+	{ { "confirm-owner", "ACCOUNT KEY-ID", 2, 2, QUOTE },
 	    larchd_confirm_owner },
 	{ { "acknowledge", "", 0, 0, NULL }, larchd_acknowledge },
 	{ { "migrate", "", 0, 0, NULL }, larchd_migrate },
@@ -96,8 +107,8 @@ static const struct command {
 static const struct options_program program = {
 	"larchd", options, OPTIONS_COMMANDS(commands),
 	.common = "--state [--database]",
-	.footer = "URL is postgresql://..., and migrate needs one. "
-	    "See larchd(8)."
+	.footer = "ACCOUNT is a label, a number or a device's id.\n"
+	    "URL is postgresql://..., and migrate needs one. See larchd(8)."
 };
 
 static int serving, timestamps;
@@ -108,7 +119,12 @@ print_message(LogLevel level, int forced, const char *text, void *ctx)
 {
 	char escaped[2048], line[sizeof(escaped) + 64];
 
-	strnvis(escaped, text, sizeof(escaped), VIS_NL | VIS_TAB | VIS_OCTAL);
+	/* A command's message may quote a label, which can be in any script. */
+	if (!serving && printable_is(text))
+		strlcpy(escaped, text, sizeof(escaped));
+	else
+		strnvis(escaped, text, sizeof(escaped),
+		    VIS_NL | VIS_TAB | VIS_OCTAL);
 	snprintf(line, sizeof(line), "%s %s%s\n",
 	    timestamps ? rfc3339_format(time(NULL)).s : "larchd:",
 	    timestamps && level <= SYSLOG_LEVEL_ERROR ? "error: " : "",
@@ -175,6 +191,7 @@ main(int argc, char **argv)
 	o.limits = service_default_limits;
 	o.workers = cores > 0 ? cores : 1;
 	c = options_parse(&program, argv, &operands);
+	o.operands = operands;
 	if ((o.operand = operands[0]) != NULL)
 		o.second_operand = operands[1];
 	o.limits.workers = o.workers;

@@ -288,6 +288,7 @@ run(const struct options *o, int fd, int monitor_fd)
 	signals[2] = on_signal(SIGHUP, reload);
 	conns_init(&server.conns, &server.tls, connections_possible(o),
 	    o->timeout);
+	server.conns.proxy_from = o->proxy_from;
 	server.pool = pool_new(server.base, o->workers, &server.folder.store);
 	start_http(fd);
 	if (monitor_fd != -1)
@@ -323,6 +324,10 @@ larchd_serve(const struct options *o)
 	if (o->metrics_from != NULL &&
 	    addr_match_cidr_list(NULL, o->metrics_from) == -1)
 		fatal("--metrics-from takes a list such as 10.0.0.0/8,::1");
+	if (o->proxy_from != NULL &&
+	    addr_match_cidr_list(NULL, o->proxy_from) == -1)
+		fatal("--proxy-protocol-from takes a list such as "
+		    "10.0.0.0/8,::1");
 	server.metrics_from = o->metrics_from;
 	/* Bind before giving up root, which port 443 needs. */
 	fd = listen_on("--listen", o->listen);

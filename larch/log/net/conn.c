@@ -8,6 +8,7 @@
 #include <arpa/inet.h>
 #include <netinet/in.h>
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -18,10 +19,12 @@
 #include <event2/http.h>
 
 #include "log.h"
+#include "match.h"
 #include "misc.h"
 #include "xmalloc.h"
 
 #include "larch/log/net/conn.h"
+#include "larch/log/net/proxy.h"
 
 /* Bounds what a client can send ahead of the reply that it awaits. */
 #define MAX_UNREAD	(LARCH_MAX_LARGE_REQUEST + 16384)
@@ -39,13 +42,29 @@ struct source {
 	u_int open, in_service;
 };
 
+/* As much of a balancer's PROXY header as has come. */
+struct preamble {
+	struct event *readable;
+	u_char bytes[PROXY_MAX_HEADER];
+	size_t len;
+};
+
+static int
+is_ipv6(const struct conn *c)
+{
+	struct in6_addr address;
+
+	memcpy(&address, c->address, sizeof(address));
+	return !IN6_IS_ADDR_V4MAPPED(&address);
+}
+
 static struct source *
-source_of(struct conns *all, const struct conn *c, int ipv6)
+source_of(struct conns *all, const struct conn *c)
 {
 	u_char prefix[LARCH_ADDRESS_LEN] = { 0 };
 	struct source *s;
 
-	memcpy(prefix, c->address, ipv6 ? 8 : sizeof(prefix));
+	memcpy(prefix, c->address, is_ipv6(c) ? 8 : sizeof(prefix));
 	LIST_FOREACH(s, &all->sources, link) {
 		if (memcmp(s->prefix, prefix, sizeof(prefix)) == 0)
 			return s;
@@ -64,6 +83,28 @@ set_in_service(struct conn *c, int yes)
 	c->in_service = yes;
 }
 
+/* Names the connection by its address, and counts it with that source. */
+static void
+join_source(struct conn *c)
+{
+	if (is_ipv6(c))
+		inet_ntop(AF_INET6, c->address, c->name, sizeof(c->name));
+	else
+		inet_ntop(AF_INET, c->address + 12, c->name, sizeof(c->name));
+	c->source = source_of(c->all, c);
+	c->source->open++;
+}
+
+static void
+leave_source(struct conn *c)
+{
+	if (--c->source->open == 0) {
+		LIST_REMOVE(c->source, link);
+		free(c->source);
+	}
+	c->source = NULL;
+}
+
 static void
 uncount(struct conn *c)
 {
@@ -73,11 +114,26 @@ uncount(struct conn *c)
 	evtimer_del(c->timer);
 	TAILQ_REMOVE(&c->all->list, c, link);
 	c->all->open--;
-	if (--c->source->open == 0) {
-		LIST_REMOVE(c->source, link);
-		free(c->source);
-	}
-	c->source = NULL;
+	leave_source(c);
+}
+
+static void
+free_preamble(struct conn *c)
+{
+	if (c->preamble != NULL)
+		event_free(c->preamble->readable);
+	free(c->preamble);
+	c->preamble = NULL;
+}
+
+/* Hands the socket back to TLS, if a PROXY header was holding that up. */
+static void
+end_preamble(struct conn *c)
+{
+	if (c->preamble == NULL)
+		return;
+	free_preamble(c);
+	bufferevent_enable(c->bev, EV_READ);
 }
 
 /* Shuts the socket down. evhttp then sees its end, and frees the connection. */
@@ -87,6 +143,57 @@ drop(struct conn *c)
 	uncount(c);
 	(void)shutdown(SSL_get_fd(c->ssl), SHUT_RDWR);
 	bufferevent_setwatermark(c->bev, EV_READ, 0, 0);
+	end_preamble(c);
+}
+
+/* It peeks first, so that what follows the header stays there for TLS. */
+static void
+on_preamble(evutil_socket_t fd, short what, void *ctx)
+{
+	struct conn *c = ctx;
+	struct preamble *p = c->preamble;
+	struct proxy_header header;
+	enum proxy_result result;
+	ssize_t n;
+
+	n = recv(fd, p->bytes + p->len, sizeof(p->bytes) - p->len, MSG_PEEK);
+	if (n == -1 && (errno == EAGAIN || errno == EINTR))
+		return;
+	if (n <= 0) {
+		drop(c);
+		return;
+	}
+	if ((result = proxy_parse(&header, p->bytes, p->len + n)) == PROXY_DONE)
+		n = header.len - p->len;
+	if (result == PROXY_BAD)
+		error("%s is in --proxy-protocol-from, but sent no valid PROXY "
+		    "header", c->name);
+	if (result == PROXY_BAD || recv(fd, p->bytes + p->len, n, 0) != n) {
+		drop(c);
+		return;
+	}
+	p->len += n;
+	if (result == PROXY_MORE)
+		return;
+	if (header.has_address) {
+		leave_source(c);
+		memcpy(c->address, header.address, sizeof(c->address));
+		join_source(c);
+	}
+	end_preamble(c);
+}
+
+/* The loop has not polled this socket yet, so TLS has read nothing from it. */
+static void
+start_preamble(struct conn *c, int fd)
+{
+	bufferevent_disable(c->bev, EV_READ | EV_WRITE);
+	c->preamble = xcalloc(1, sizeof(*c->preamble));
+	if ((c->preamble->readable = event_new(bufferevent_get_base(c->bev), fd,
+	    EV_READ | EV_PERSIST, on_preamble, c)) == NULL)
+		fatal_f("out of memory");
+	if (event_add(c->preamble->readable, NULL) == -1)
+		drop(c);
 }
 
 /*
@@ -130,7 +237,7 @@ admit(struct conn *c)
 	} peer = { .v6 = { 0 } };
 	struct conns *all = c->all;
 	socklen_t len = sizeof(peer);
-	int ipv6 = 0, fd = SSL_get_fd(c->ssl);
+	int fd = SSL_get_fd(c->ssl);
 
 	if (getpeername(fd, &peer.any, &len) == -1) {
 		drop(c);
@@ -139,22 +246,20 @@ admit(struct conn *c)
 	if (peer.any.sa_family == AF_INET) {
 		memset(c->address + 10, 0xff, 2);
 		memcpy(c->address + 12, &peer.v4.sin_addr, 4);
-	} else {
+	} else
 		memcpy(c->address, &peer.v6.sin6_addr, sizeof(c->address));
-		ipv6 = !IN6_IS_ADDR_V4MAPPED(&peer.v6.sin6_addr);
-	}
-	inet_ntop(ipv6 ? AF_INET6 : AF_INET, c->address + (ipv6 ? 0 : 12),
-	    c->name, sizeof(c->name));
 	set_nodelay(fd);
 
 	if (all->open >= all->max)
 		make_room(all);
 	all->accepted++;
 	all->open++;
-	c->source = source_of(all, c, ipv6);
-	c->source->open++;
+	join_source(c);
 	TAILQ_INSERT_TAIL(&all->list, c, link);
 	conn_wait(c);
+	if (all->proxy_from != NULL &&
+	    addr_match_cidr_list(c->name, all->proxy_from) == 1)
+		start_preamble(c, fd);
 }
 
 static uint64_t
@@ -209,6 +314,7 @@ on_ssl_free(void *ssl, void *ptr, CRYPTO_EX_DATA *data, int index, long argl,
 	if (c == NULL)
 		return;
 	uncount(c);
+	free_preamble(c);
 	session_clear(&c->session);
 	event_free(c->timer);
 	free(c);

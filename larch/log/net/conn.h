@@ -3,6 +3,9 @@
  * Keeps slow and idle connections from starving the rest. Each has a deadline
  * for its next request, which is put off while data keeps moving, or while its
  * session has a lease. A newcomer displaces one when there is no room.
+ *
+ * A balancer's connection counts as the balancer's until its PROXY header has
+ * come, and from then on as that of the client that the header names.
  */
 
 #ifndef LARCH_LOG_NET_CONN_H
@@ -26,6 +29,7 @@ struct conn {
 	struct conns *all;
 	struct source *source;	/* NULL unless it is counted */
 	struct event *timer;
+	struct preamble *preamble;	/* while a PROXY header is due */
 	SSL *ssl;
 	struct bufferevent *bev;
 	uint64_t bytes_at_wait, bytes_at_timer;	/* totals at each start */
@@ -34,6 +38,7 @@ struct conn {
 
 struct conns {
 	const struct tls *tls;
+	const char *proxy_from;		/* balancers, in CIDR; or NULL */
 	u_int max, timeout;
 
 	u_int open, in_service;

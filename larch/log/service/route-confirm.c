@@ -36,6 +36,7 @@ found_account(struct call *c, struct account *a, const struct larch_epoch **e)
 {
 	static const struct holding_row first = { .serves = 1 };
 	struct account_row other;
+	struct invitation inv;
 	struct larch_document *d;
 	const char *fault;
 	int r;
@@ -51,6 +52,9 @@ found_account(struct call *c, struct account *a, const struct larch_epoch **e)
 	if (fault != NULL)
 		return call_refuse(c, LARCH_ERR_CONFLICT, "%s", fault);
 
+	if ((r = store_invitation_of(c->store, &c->device, &inv)) != 0)
+		return r;
+	strlcpy(a->row.label, inv.label, sizeof(a->row.label));
 	*e = a->ledger.first;
 	a->row.created = c->exchange->now;
 	larch_key_id((*e)->key, a->row.owner);

@@ -66,6 +66,7 @@ route_introduce(struct call *c)
 	if (known)
 		return store_account_save(c->store, &c->account);
 	memcpy(row.owner, c->request.signer, sizeof(row.owner));
+	strlcpy(row.label, inv.label, sizeof(row.label));
 	if ((r = store_account_add(c->store, &row)) != 0)
 		return r;
 	return store_invitation_spend(c->store, &inv);

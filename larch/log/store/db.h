@@ -36,6 +36,7 @@ struct db_value {
 #define DB_INT(n)	{ DB_INTEGER, (n), NULL, 0 }
 #define DB_BYTES(p, n)	{ DB_BLOB, 0, (p), (n) }
 #define DB_ARRAY(a)	DB_BYTES((a), sizeof(a))
+#define DB_TEXT(s)	DB_BYTES((s), strlen(s))
 #define DB_ARGS(...)	((const struct db_value []){ __VA_ARGS__, { 0 } })
 
 /* Where a column goes. Its length must be "size" unless "lenp" is given. */
@@ -49,6 +50,8 @@ struct db_target {
 #define TO_BYTES(p, n)	{ NULL, (p), (n), NULL }
 #define TO_ARRAY(a)	TO_BYTES((a), sizeof(a))
 #define TO_PREFIX(a, n)	{ NULL, (a), sizeof(a), &(n) }
+/* Leaves room for a NUL, which the caller puts at a[n]. */
+#define TO_TEXT(a, n)	{ NULL, (a), sizeof(a) - 1, &(n) }
 #define DB_INTO(...)	((const struct db_target []){ __VA_ARGS__, { 0 } })
 
 enum db_transaction {

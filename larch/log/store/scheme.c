@@ -27,6 +27,18 @@ log_schemes_describe(struct store *s, const struct device *d,
 }
 
 int
+log_schemes_supply(struct store *s, const struct device *d,
+    struct log_supply *sum)
+{
+	const struct log_scheme * const *scheme;
+	int r = 0;
+
+	for (scheme = log_schemes; r == 0 && *scheme != NULL; scheme++)
+		r = (*scheme)->supply(s, d, sum);
+	return r;
+}
+
+int
 log_schemes_confirm(struct call *c)
 {
 	const struct log_scheme * const *scheme;

@@ -30,6 +30,19 @@ struct limits;
 typedef void log_scheme_metric(void *out, const char *name, const char *type,
     const char *help, uint64_t value);
 
+/* A quorum is a mask of positions in the account's list of logs. */
+#define LOG_QUORUM_MASKS	(1 << LARCH_MAX_LOGS)
+
+/* What some devices have left to sign with, for the operator's listings. */
+struct log_supply {
+	uint64_t live;		/* devices that may sign live */
+	uint64_t dealt;		/* presignatures */
+	struct {
+		int ours;	/* this log is in that quorum */
+		uint64_t presignatures;
+	} quorum[LOG_QUORUM_MASKS];
+};
+
 /* Functions return 0 or an error from db.h. */
 struct log_scheme {
 	/*
@@ -49,6 +62,10 @@ struct log_scheme {
 	/* Adds what the scheme knows of a device to its description. */
 	int	(*describe)(struct store *, const struct device *,
 		    struct larch_device_info *);
+
+	/* Adds what a device that is not revoked has left to sign with. */
+	int	(*supply)(struct store *, const struct device *,
+		    struct log_supply *);
 
 	/*
 	 * The next five run inside their caller's transaction. This one when
@@ -97,6 +114,8 @@ extern const struct log_scheme * const log_schemes[];
 /* These call every scheme, and stop at the first error. */
 int	log_schemes_describe(struct store *, const struct device *,
 	    struct larch_device_info *);
+int	log_schemes_supply(struct store *, const struct device *,
+	    struct log_supply *);
 int	log_schemes_confirm(struct call *);
 int	log_schemes_approve(struct store *, struct device *);
 int	log_schemes_erase(struct store *, uint64_t device);

@@ -5,14 +5,16 @@
 
 #include <string.h>
 
+#include "xmalloc.h"
+
 #include "larch/log/store/store.h"
 
 #define ACCOUNT		"SELECT number, owner, created, suspended, " \
 			"changing, locked, restored, restore, introduced, " \
-			"idle, confirmed FROM accounts "
+			"idle, confirmed, label, labelled FROM accounts "
 
-#define INVITATION	"SELECT token, account, expires, device, id, sealed " \
-			"FROM invitations "
+#define INVITATION	"SELECT token, account, expires, device, id, sealed, " \
+			"label FROM invitations "
 
 static int
 get_account(struct store *s, const char *sql, const struct db_value *args,
@@ -20,13 +22,15 @@ get_account(struct store *s, const char *sql, const struct db_value *args,
 {
 	size_t len;
 
+	memset(a->label, 0, sizeof(a->label));
 	memset(a->restore, 0, sizeof(a->restore));
 	memset(a->confirmed, 0, sizeof(a->confirmed));
 	return db_get(s->db, sql, args, DB_INTO(TO_INT(a->number),
 	    TO_ARRAY(a->owner), TO_INT(a->created), TO_INT(a->suspended),
 	    TO_INT(a->changing), TO_INT(a->locked), TO_INT(a->restored),
 	    TO_PREFIX(a->restore, len), TO_INT(a->introduced), TO_INT(a->idle),
-	    TO_PREFIX(a->confirmed, len)));
+	    TO_PREFIX(a->confirmed, len), TO_TEXT(a->label, len),
+	    TO_INT(a->labelled)));
 }
 
 int
@@ -39,9 +43,11 @@ store_account_add(struct store *s, struct account_row *a)
 	    DB_INTO(TO_INT(a->number)))) != 0)
 		return r;
 	return db_run(s->db, "INSERT INTO accounts (number, owner, created, "
-	    "suspended, introduced, idle) VALUES ($1, $2, $3, $4, $5, $6)",
+	    "suspended, introduced, idle, label, labelled) "
+	    "VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
 	    DB_ARGS(DB_INT(a->number), DB_ARRAY(a->owner), DB_INT(a->created),
-	    DB_INT(a->suspended), DB_INT(a->introduced), DB_INT(a->idle)));
+	    DB_INT(a->suspended), DB_INT(a->introduced), DB_INT(a->idle),
+	    DB_TEXT(a->label), DB_INT(a->labelled)));
 }
 
 int
@@ -97,16 +103,29 @@ store_account_next(struct store *s, uint64_t after, struct account_summary *a)
 }
 
 static int
+fetch_invitation(struct store *s, struct invitation *inv)
+{
+	size_t key_len = 0, label_len = 0;
+	int r;
+
+	r = db_fetch(s->db, DB_INTO(TO_ARRAY(inv->token),
+	    TO_INT(inv->account), TO_INT(inv->expires), TO_INT(inv->device),
+	    TO_ARRAY(inv->id), TO_PREFIX(inv->key.bytes, key_len),
+	    TO_TEXT(inv->label, label_len)));
+	inv->key.len = key_len;
+	inv->label[label_len] = '\0';
+	return r;
+}
+
+static int
 get_invitation(struct store *s, const char *sql, const struct db_value *args,
     struct invitation *inv)
 {
-	size_t len = 0;
 	int r;
 
-	r = db_get(s->db, sql, args, DB_INTO(TO_ARRAY(inv->token),
-	    TO_INT(inv->account), TO_INT(inv->expires), TO_INT(inv->device),
-	    TO_ARRAY(inv->id), TO_PREFIX(inv->key.bytes, len)));
-	inv->key.len = len;
+	if ((r = db_query(s->db, sql, args)) == 0)
+		r = fetch_invitation(s, inv);
+	db_finish(s->db);
 	return r;
 }
 
@@ -125,23 +144,54 @@ cancel(struct store *s, const char *sql, const struct db_value *args)
 }
 
 int
-store_invitation_add(struct store *s, const struct invitation *inv,
-    uint64_t now)
+store_invitations_add(struct store *s, const struct invitation *inv,
+    size_t count, uint64_t now)
 {
 	int r;
 
-	if ((r = cancel(s, INVITATION "WHERE expires < $1 OR "
+	r = cancel(s, INVITATION "WHERE expires < $1 OR "
 	    "(device <> 0 AND expires <= $2 AND (account = 0 OR NOT EXISTS "
 	    "(SELECT 1 FROM shares WHERE shares.device = invitations.device))) "
 	    "LIMIT 1",
 	    DB_ARGS(DB_INT(now - INVITATION_KEPT),
-	    DB_INT(now - INVITATION_GRACE)))) != 0)
-		return r;
-	return db_run(s->db,
-	    "INSERT INTO invitations VALUES ($1, $2, $3, 0, $4, $5)",
-	    DB_ARGS(DB_ARRAY(inv->token), DB_INT(inv->account),
-	    DB_INT(inv->expires), DB_ARRAY(inv->id),
-	    DB_BYTES(inv->key.bytes, inv->key.len)));
+	    DB_INT(now - INVITATION_GRACE)));
+	for (; r == 0 && count > 0; count--, inv++)
+		r = db_run(s->db, "INSERT INTO invitations "
+		    "VALUES ($1, $2, $3, 0, $4, $5, $6)",
+		    DB_ARGS(DB_ARRAY(inv->token), DB_INT(inv->account),
+		    DB_INT(inv->expires), DB_ARRAY(inv->id),
+		    DB_BYTES(inv->key.bytes, inv->key.len),
+		    DB_TEXT(inv->label)));
+	return r;
+}
+
+int
+store_invitation_add(struct store *s, const struct invitation *inv,
+    uint64_t now)
+{
+	return store_invitations_add(s, inv, 1, now);
+}
+
+int
+store_invitations_issued(struct store *s, struct invitation **listp,
+    size_t *count)
+{
+	struct invitation inv = { 0 };
+	size_t room = 0;
+	int r;
+
+	*listp = NULL;
+	*count = 0;
+	r = db_query(s->db, INVITATION "WHERE account = 0 "
+	    "ORDER BY expires, label, token", NULL);
+	while (r == 0 && (r = fetch_invitation(s, &inv)) == 0) {
+		if (*count == room) {
+			room = 2 * room + 16;
+			*listp = xreallocarray(*listp, room, sizeof(inv));
+		}
+		(*listp)[(*count)++] = inv;
+	}
+	return r == DB_NO_ROW ? 0 : r;
 }
 
 int

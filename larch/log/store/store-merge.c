@@ -310,7 +310,8 @@ find_account(struct merge *m, const struct account_row *b)
 			memcpy(a->owner, b->owner, sizeof(a->owner));
 			a->suspended = b->suspended;
 		}
-		return 0;
+		return store_label_set(m->pair.log, number, b->label,
+		    b->labelled);
 	}
 	if (r != 0 && r != DB_NO_ROW)
 		return r;

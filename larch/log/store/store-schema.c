@@ -147,12 +147,20 @@ static const char * const add_holdings[] = {
 	NULL
 };
 
+static const char * const add_labels[] = {
+	"ALTER TABLE accounts ADD COLUMN label BYTEA NOT NULL DEFAULT ''",
+	"ALTER TABLE accounts ADD COLUMN labelled BIGINT NOT NULL DEFAULT 0",
+	"ALTER TABLE invitations ADD COLUMN label BYTEA NOT NULL DEFAULT ''",
+	NULL
+};
+
 /* Entry n leads from version n to n + 1. Never change one: add another. */
 static const char * const * const migrations[] = {
 	version_1, record_kinds, add_marks, add_documents, add_live,
 	add_presignatures,
 	add_legacies,
 	add_holdings,
+	add_labels,
 };
 
 #define VERSION	(sizeof(migrations) / sizeof(*migrations))

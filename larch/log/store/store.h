@@ -21,6 +21,9 @@ struct store {
 	int may_retire;		/* if behind the mark; otherwise fail */
 };
 
+/* In bytes. A label is the operator's name for an account: see label.h. */
+#define STORE_MAX_LABEL		128
+
 struct account_row {
 	uint64_t number, created, suspended;
 	u_char owner[LARCH_ID_LEN];	/* the highest epoch's active key */
@@ -31,6 +34,8 @@ struct account_row {
 	uint64_t restored;		/* when, or 0 for never */
 	u_char restore[LARCH_RESTORE_NONCE_LEN];	/* zero until drawn */
 	u_char confirmed[LARCH_ID_LEN];	/* by the operator, since then */
+	char label[STORE_MAX_LABEL + 1];
+	uint64_t labelled;		/* when it was changed, or 0 */
 };
 
 struct account_summary {
@@ -66,6 +71,8 @@ struct invitation {
 	/* Of an owner's invitation: what the new device will have. */
 	u_char id[LARCH_ID_LEN];
 	struct larch_sealed_key key;
+	/* Of an operator's invitation: what the new account will have. */
+	char label[STORE_MAX_LABEL + 1];
 };
 
 /* store-schema.c */
@@ -175,6 +182,12 @@ int	store_account_next(struct store *, uint64_t after,
 /* Also clears away old invitations, and enrolments past their grace. */
 int	store_invitation_add(struct store *, const struct invitation *,
 	    uint64_t now);
+/* The same for many, with one clearing. */
+int	store_invitations_add(struct store *, const struct invitation *,
+	    size_t count, uint64_t now);
+/* All that the operator has issued, by expiry. The caller frees them. */
+int	store_invitations_issued(struct store *, struct invitation **,
+	    size_t *count);
 int	store_invitation_find(struct store *,
 	    const u_char token[LARCH_HASH_LEN], struct invitation *);
 int	store_invitation_of(struct store *, const struct device *,
@@ -189,6 +202,24 @@ int	store_invitation_next(struct store *, uint64_t account,
 	    struct invitation *);
 /* Deletes an invitation, and the device that is enrolling by it. */
 int	store_invitation_cancel(struct store *, const struct invitation *);
+
+/* store-label.c */
+
+/* An account or an operator's invitation that goes by a label. */
+struct label_holder {
+	char label[STORE_MAX_LABEL + 1];
+	uint64_t account;		/* 0 for an invitation */
+};
+
+/*
+ * Lists the labels of all accounts, and of the invitations that can still make
+ * one. They are in the order of strcasecmp(). The caller frees them.
+ */
+int	store_labels(struct store *, uint64_t now, struct label_holder **,
+	    size_t *count);
+/* Does nothing if the account's label was changed at "when" or later. */
+int	store_label_set(struct store *, uint64_t account, const char *label,
+	    uint64_t when);
 
 /*
  * store-owner.c. The key in an account's row is active whatever these say, and

@@ -148,6 +148,13 @@ describe(struct store *s, const struct device *d, struct larch_device_info *out)
 	return r == DB_NO_ROW ? 0 : r;
 }
 
+static int
+supply(struct store *s, const struct device *d, struct log_supply *sum)
+{
+	sum->dealt += d->info.end - d->info.next;
+	return 0;
+}
+
 /* The invitation stands in for the owner's approval of a first batch. */
 static int
 confirm(struct call *c)
@@ -185,6 +192,7 @@ static const char * const tables[] = { "batches", "presignatures", NULL };
 LOG_SCHEME(dealt) = {
 	.tables = tables,
 	.describe = describe,
+	.supply = supply,
 	.confirm = confirm,
 	.approve = approve,
 	.erase = erase,

@@ -15,6 +15,13 @@ describe(struct store *s, const struct device *d, struct larch_device_info *out)
 	return 0;
 }
 
+static int
+supply(struct store *s, const struct device *d, struct log_supply *sum)
+{
+	sum->live += d->armed && d->live;
+	return 0;
+}
+
 /* A device may set up before or after it confirms. */
 static int
 confirm(struct call *c)
@@ -62,6 +69,7 @@ LOG_SCHEME(live) = {
 	.tables = tables,
 	.kept_tables = kept_tables,
 	.describe = describe,
+	.supply = supply,
 	.confirm = confirm,
 	.erase = live_erase,
 	.retire = retire,

@@ -6,6 +6,7 @@
 #include "larch/log/store/scheme.h"
 #include "larch/scheme/quorum/log/ahead.h"
 #include "larch/scheme/quorum/log/store.h"
+#include "larch/scheme/quorum/log/tally.h"
 
 /* A device learns its supply from a pulse. */
 static int
@@ -73,6 +74,7 @@ static const char * const tables[] = {
 LOG_SCHEME(quorum) = {
 	.tables = tables,
 	.describe = describe,
+	.supply = quorum_tally,
 	.confirm = confirm,
 	.erase = erase,
 	.erase_epoch = quorum_erase,
