@@ -113,7 +113,8 @@ store_in_use(struct store *s)
 {
 	uint64_t number;
 
-	return db_get(s->db, "SELECT number FROM devices LIMIT 1", NULL,
+	return db_get(s->db, "SELECT number FROM devices UNION ALL "
+	    "SELECT account FROM documents LIMIT 1", NULL,
 	    DB_INTO(TO_INT(number)));
 }
 

@@ -79,6 +79,37 @@ store_merge_holdings(const struct store_pair *p)
 	return r != 0 ? r : each_holding(p, add_holding);
 }
 
+static int
+is_named_by(const struct larch_document *entry, const struct holding_row *h)
+{
+	return memcmp(h->transcript, entry->to.transcript,
+	    sizeof(h->transcript)) == 0;
+}
+
+/*
+ * A log that forgot one dealing may have taken another for the same list. Only
+ * the one that the switch names can ever serve, so the log's gives way to it.
+ */
+static int
+prefer_switched(const struct store_pair *p, const struct larch_epoch *e)
+{
+	struct holding_row ours, theirs;
+	int r;
+
+	if (e->entry == NULL)
+		return 0;
+	if ((r = store_holding_get(p->log, p->to, e->list->id, &ours)) != 0 ||
+	    (r = store_from_backup(p, store_holding_get(p->backup, p->from,
+	    e->list->id, &theirs))) != 0)
+		return r == DB_NO_ROW ? 0 : r;
+	if (ours.erased || is_named_by(e->entry, &ours) ||
+	    !is_named_by(e->entry, &theirs))
+		return 0;
+	if ((r = store_holding_discard(p->log, p->to, e->list->id)) != 0)
+		return r;
+	return store_holding_add(p->log, p->to, e->list->id, &theirs);
+}
+
 /* Shares from two dealings for one list do not fit each other. */
 static int
 find_same_dealing(const struct store_pair *p, const u_char *epoch)
@@ -118,14 +149,17 @@ add_share(const struct store_pair *p, const struct share_name *name,
 }
 
 int
-store_merge_shares(const struct store_pair *p)
+store_merge_shares(const struct store_pair *p, const struct larch_ledger *l)
 {
+	const struct larch_epoch *e;
 	struct share_name *names = NULL;
 	struct share share;
 	uint32_t i, count = 0;
-	int r;
+	int r = each_holding(p, erase_holding);
 
-	if ((r = each_holding(p, erase_holding)) == 0)
+	for (e = l->epochs; r == 0 && e != NULL; e = e->next)
+		r = prefer_switched(p, e);
+	if (r == 0)
 		r = store_from_backup(p,
 		    store_share_names(p->backup, p->from, &names, &count));
 	for (i = 0; r == 0 && i < count; i++) {

@@ -9,6 +9,7 @@
 #define LARCH_LOG_STORE_STORE_MERGE_SHARES_H
 
 #include "larch/log/store/store.h"
+#include "larch/owner/ledger.h"
 
 /* One account, with its number on each side. */
 struct store_pair {
@@ -25,7 +26,11 @@ int	store_from_backup(const struct store_pair *, int r);
  */
 int	store_merge_holdings(const struct store_pair *);
 
-/* After them, and the devices: erases what the backup had, and adds shares. */
-int	store_merge_shares(const struct store_pair *);
+/*
+ * After them, and the devices: erases the epochs that the backup has erased,
+ * and adds its shares. The ledger has the merged documents.
+ */
+int	store_merge_shares(const struct store_pair *,
+	    const struct larch_ledger *);
 
 #endif /* LARCH_LOG_STORE_STORE_MERGE_SHARES_H */

@@ -28,6 +28,7 @@ struct merge {
 	struct device *devices;		/* of one account, in the backup */
 	uint32_t count;
 	struct account_row account;	/* the same account in the log */
+	int arriving;			/* it had no device there */
 };
 
 static int
@@ -166,14 +167,34 @@ merge_row(struct merge *m, const struct device *b, const struct device *d)
 	return r;
 }
 
+/*
+ * A Paillier key belongs to the row's x, or to its having none. If only one
+ * side has x, the row will have it, and so needs that side's key.
+ */
+static int
+merge_setup(struct merge *m, const struct device *b, uint64_t to, int was_armed)
+{
+	int r;
+
+	if (was_armed && !b->armed)
+		return 0;
+	if (b->armed && !was_armed &&
+	    (r = log_schemes_erase(m->pair.log, to)) != 0)
+		return r;
+	return merge_schemes(m, b->number, to);
+}
+
 static int
 merge_device(struct merge *m, const struct device *b)
 {
 	struct device d = *b;
-	uint64_t flags;
+	uint64_t flags, x_len;
 	int r;
 
-	if ((r = find_row(m, &d)) != 0 || (r = merge_row(m, b, &d)) != 0 ||
+	if ((r = find_row(m, &d)) != 0 ||
+	    (r = db_get(m->pair.log->db, "SELECT CAST(length(share) AS BIGINT) "
+	    "FROM devices WHERE number = $1", DB_ARGS(DB_INT(d.number)),
+	    DB_INTO(TO_INT(x_len)))) != 0 || (r = merge_row(m, b, &d)) != 0 ||
 	    (r = delete_rows(m->pair.log, "records", d.number)) != 0 ||
 	    (r = store_copy_device_rows(m->pair.backup, m->pair.log, "records",
 	    b->number, d.number)) != 0 ||
@@ -186,7 +207,7 @@ merge_device(struct merge *m, const struct device *b)
 		return r;
 	if (flags & LARCH_DEVICE_REVOKED)
 		return store_device_disarm(m->pair.log, &d);
-	return merge_schemes(m, b->number, d.number);
+	return merge_setup(m, b, d.number, x_len != 0);
 }
 
 /* Two rows are of one enrolment if they have one x, or else one date. */
@@ -291,7 +312,42 @@ match_account(struct merge *m, uint64_t *number, int *newer)
 	return 0;
 }
 
-/* Operators know accounts by number, so one keeps its own if that is free. */
+/*
+ * An account that is moving to a log has no device there until the dealing. So
+ * it is found by a key that its owner has had. Returns DB_NO_ROW if it is not.
+ */
+static int
+find_arriving(struct merge *m, const struct account_row *b)
+{
+	struct db *backup = m->pair.backup->db;
+	struct db_value row[DB_MAX_VALUES + 1];
+	uint64_t number;
+	int r;
+
+	r = from_backup(m, db_query(backup, "SELECT owner FROM accounts WHERE "
+	    "number = $1 UNION ALL SELECT id FROM owner_keys WHERE "
+	    "account = $1", DB_ARGS(DB_INT(b->number))));
+	while (r == 0 && (r = from_backup(m, db_row(backup, row))) == 0 &&
+	    (r = db_get(m->pair.log->db, "SELECT a.number FROM accounts AS a "
+	    "WHERE owner = $1 AND NOT EXISTS (SELECT 1 FROM devices WHERE "
+	    "account = a.number)", DB_ARGS(row[0]),
+	    DB_INTO(TO_INT(number)))) == DB_NO_ROW)
+		r = 0;
+	db_finish(backup);
+	if (r != 0)
+		return r;
+	m->arriving = 1;
+	m->account = *b;
+	m->account.number = number;
+	return db_run(m->pair.log->db, "UPDATE accounts SET introduced = $2 "
+	    "WHERE number = $1", DB_ARGS(DB_INT(number),
+	    DB_INT(b->introduced)));
+}
+
+/*
+ * Operators know accounts by number, so one keeps its own if that is free.
+ * Returns DB_NO_ROW if the backup's account has nothing that the log needs.
+ */
 static int
 find_account(struct merge *m, const struct account_row *b)
 {
@@ -301,7 +357,13 @@ find_account(struct merge *m, const struct account_row *b)
 
 	if ((r = match_account(m, &number, &newer)) != 0)
 		return r;
+	m->arriving = 0;
 	if (number == 0) {
+		if ((r = find_arriving(m, b)) != DB_NO_ROW)
+			return r;
+		if (m->count == 0 &&
+		    (r = store_owner_known(m->pair.log, b->owner)) != DB_NO_ROW)
+			return r == 0 ? DB_NO_ROW : r;
 		number = b->number;
 		if ((r = store_account_get(m->pair.log, number, a)) == 0)
 			number = 0;
@@ -387,7 +449,7 @@ follow(struct merge *m, const struct larch_ledger *l)
 	struct account a = { .row = m->account, .ledger = *l };
 	int r;
 
-	if ((r = store_merge_shares(&m->pair)) == 0)
+	if ((r = store_merge_shares(&m->pair, l)) == 0)
 		r = store_follow(m->pair.log, &a, NULL);
 	free(a.holdings);
 	return r;
@@ -396,7 +458,8 @@ follow(struct merge *m, const struct larch_ledger *l)
 /*
  * The log's documents come first. But devices hand back statements and not
  * lists, so the backup's rekey may fit only in the backup's order. That order
- * is then used, if the log loses nothing by it.
+ * is then used, if the log loses nothing by it. It is also used if the account
+ * had no device at the log, as an old code may have brought those documents.
  */
 static int
 merge_documents(struct merge *m, uint64_t from)
@@ -408,7 +471,10 @@ merge_documents(struct merge *m, uint64_t from)
 
 	r = load_documents(m, from, &ours, &theirs);
 	kept = ours.count;
-	if (r == 0 && (r = extend(m, &ours, &theirs, &whole)) == 0 &&
+	if (r == 0 && m->arriving) {
+		r = extend(m, l = &theirs, &ours, &whole);
+		kept = 0;
+	} else if (r == 0 && (r = extend(m, &ours, &theirs, &whole)) == 0 &&
 	    lacks_rekey(&ours, &theirs) &&
 	    (r = extend(m, &theirs, &ours, &whole)) == 0) {
 		if (whole) {
@@ -428,36 +494,22 @@ merge_documents(struct merge *m, uint64_t from)
 }
 
 static int
-merge_devices(struct merge *m, const struct account_row *b)
-{
-	uint32_t i;
-	int r;
-
-	if ((r = drop_impostors(m)) != 0 || (r = find_account(m, b)) != 0)
-		return r;
-	for (i = 0; r == 0 && i < m->count; i++)
-		r = merge_device(m, &m->devices[i]);
-	return r;
-}
-
-/*
- * An account that was still moving to this log has no device to match it by,
- * and no share to add. If the log knows its key, the log has the account.
- */
-static int
 merge_account(struct merge *m, const struct account_row *b)
 {
 	struct store_pair *p = &m->pair;
-	int r, known;
+	uint32_t i;
+	int r;
 
-	r = from_backup(m, store_devices(p->backup, b->number, &m->devices,
-	    &m->count));
-	known = r == 0 && m->count == 0 &&
-	    store_owner_known(p->log, b->owner) == 0;
-	if (r == 0 && !known)
-		r = merge_devices(m, b);
+	if ((r = from_backup(m, store_devices(p->backup, b->number, &m->devices,
+	    &m->count))) == 0 && (r = drop_impostors(m)) == 0 &&
+	    (r = find_account(m, b)) == DB_NO_ROW) {
+		free(m->devices);
+		return 0;
+	}
+	for (i = 0; r == 0 && i < m->count; i++)
+		r = merge_device(m, &m->devices[i]);
 	free(m->devices);
-	if (r != 0 || known)
+	if (r != 0)
 		return r;
 	p->from = b->number;
 	p->to = m->account.number;

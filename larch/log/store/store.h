@@ -267,7 +267,7 @@ int	store_entries(struct store *, const struct device *, uint64_t skip,
 
 /* Fails unless store_copy() knows every table that the migrations make. */
 int	store_check_tables(struct store *);
-/* DB_NO_ROW if the log has no device. */
+/* DB_NO_ROW if the log has no device and no document. */
 int	store_in_use(struct store *);
 /*
  * Replaces the contents of "to" with those of "from", which must be in a

@@ -77,6 +77,7 @@ void	test_live_setup(void);
 void	test_live_sign(void);
 void	test_quorum_sign(void);
 void	test_locked(void);
+void	test_forced(void);
 void	test_restore(void);
 void	test_runs(void);
 void	test_several(void);

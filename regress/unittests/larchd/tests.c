@@ -212,6 +212,7 @@ tests(void)
 	test_runs();
 	test_introduce();
 	test_locked();
+	test_forced();
 	test_restore();
 	test_legacy();
 	test_service();
