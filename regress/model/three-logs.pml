@@ -32,6 +32,7 @@ typedef Log {
 List list[EPOCHS];
 byte nlists = 1;
 byte signed_stops, signed_switches = 1;
+byte rerun_switches;	/* those with the transcript of a second dealing */
 
 Log at[4], backup;
 bit backed_up, dealt_since_backup;
@@ -54,7 +55,8 @@ bit asking_again;
 
 /* What the owner has been told is complete. */
 bit revoked, replaced, rekeyed;
-byte closed;		/* epochs that the stored answers show are gone */
+byte closure;		/* the epoch of the last CLOSE, or 0 */
+byte closed;		/* epochs that the answers in a CLOSE show are gone */
 bit forged;		/* the old code has signed a list */
 
 hidden byte each_log, each_epoch, other, epochs, found, origin;
@@ -75,7 +77,8 @@ hidden Log before[4], blank;
 	(SERVES(l, list[e].source, rule.lock_dealing) && (list[e].stop || \
 	!rule.carry_stops || !HAS(at[l].stop, list[e].source)))
 #define TAKES(l, e) \
-	(!HAS(at[l].erased, e) && !HAS(at[l].erased, list[e].source) && \
+	(!HAS(at[l].erased | at[l].switched, e) && \
+	!HAS(at[l].erased, list[e].source) && \
 	(!HAS(at[l].share, e) || !rule.no_overwrite))
 #define MAY_OBEY(l, e) \
 	(HAS(at[l].switched, list[e].source) && !HAS(at[l].switched, e) && \
@@ -84,7 +87,11 @@ hidden Log before[4], blank;
 /* The log answers that the epoch is erased or refused, or is not its own. */
 #define GONE(l, e) \
 	(!HAS(list[e].members, l) || HAS(at[l].erased, e) || \
-	(!HAS(at[l].share, e) && HAS(at[l].erased, list[e].source)))
+	(!HAS(at[l].share, e) && \
+	(HAS(at[l].switched, e) || HAS(at[l].erased, list[e].source))))
+
+/* After a CLOSE, clients heed only its epoch and those that come from it. */
+#define MATTERS(e)	HAS(list[e].line, closure)
 
 #define ACKNOWLEDGED_BY(set, e) \
 	(rule.every_ack -> WITH_LIAR(set, e) == list[e].members : \
@@ -124,6 +131,9 @@ inline obey(l, e) {
 		    list[other].source == list[e].source &&
 		    !HAS(at[l].switched, other), ADD(epochs, BIT(other)))
 	};
+	/* Shares from another dealing than the switch's are discarded. */
+	WHEN(HAS(at[l].share & (at[l].rerun ^ rerun_switches), e),
+	    ADD(epochs, BIT(e)));
 	erase(l, epochs);
 	ADD(at[l].seen, list[e].line);
 	ADD(at[l].switched, BIT(e))
@@ -199,8 +209,8 @@ end:	do
 		WHEN(awaited == 0, dealing = 0; dealing_again = 0)
 	}
 	:: d_step {
-		HAS(at[l].locked, e) && command == IDLE && HAS_CODE(e) &&
-		rule.opening ->
+		HAS(at[l].locked & at[l].switched, e) && command == IDLE &&
+		HAS_CODE(e) && rule.opening ->
 		printf("the owner opens epoch %d at log %d\n", e, l + 1);
 		open_epoch(l, e)
 	}
@@ -211,8 +221,8 @@ end:	do
 		CUT(at[l].locked, BIT(e))
 	}
 	:: d_step {
-		rekeyed && list[e].key == 0 && HAS(at[l].locked, e) &&
-		!rule.operator_confirms ->
+		rekeyed && list[e].key == 0 && !rule.operator_confirms &&
+		HAS(at[l].locked & at[l].switched, e) ->
 		printf("the old code opens epoch %d at log %d\n", e, l + 1);
 		CUT(at[l].locked, BIT(e))
 	}
@@ -227,10 +237,14 @@ end:	do
 		e == 0 && command != IDLE && !HAS(heard, l) ->
 		epochs = (rule.every_list -> at[l].seen : at[l].switched) |
 		    forgotten;
+		for (other : 0 .. nlists - 1) {
+			WHEN(!MATTERS(other), CUT(epochs, BIT(other)))
+		};
 		WHEN(epochs & ~known && rule.second_round,
 		    heard = 0; asking_again = 0);
 		ADD(known, epochs);
-		found = (command == REVOKING || HAS(at[l].switched, command));
+		found = (command == REVOKING || (HAS(at[l].switched, command) &&
+		    (!HAS(list[command].members, l) || SERVES(l, command, 1))));
 		for (other : 0 .. nlists - 1) {
 			if
 			:: !HAS(known, other)
@@ -310,14 +324,16 @@ end:	do
 		(ACKNOWLEDGED_BY(LOGS_WHERE(FIRST_SHARE, e), e) ||
 		ACKNOWLEDGED_BY(LOGS_WHERE(SECOND_SHARE, e), e)) ->
 		printf("the owner signs the switch to epoch %d\n", e);
-		ADD(signed_switches, BIT(e))
+		ADD(signed_switches, BIT(e));
+		WHEN(!ACKNOWLEDGED_BY(LOGS_WHERE(FIRST_SHARE, e), e),
+		    ADD(rerun_switches, BIT(e)))
 	}
 	:: d_step {
 		command == IDLE && given.finishes && e > 0 &&
-		HAS(signed_switches, e) && HAS_CODE(e) ->
+		HAS(signed_switches, e) && HAS_CODE(e) && MATTERS(e) ->
 		printf("the owner asks about the switch to epoch %d\n", e);
 		command = e;
-		known = list[e].line
+		known = list[e].line & ~list[closure].line | BIT(closure)
 	}
 	:: d_step {
 		e > 0 && command == e && COMPLETE ->
@@ -325,7 +341,8 @@ end:	do
 		replaced = replaced || list[e].replaced;
 		rekeyed = rekeyed || list[e].key != 0;
 		WHEN(rule.own_answer && rule.others_gone,
-		    ADD(closed, known & ~list[e].line));
+		    ADD(closed, known & ~BIT(e)));
+		closure = e;
 		codes = BIT(list[e].key);
 		codes_in_memory = 0;
 		CUT(shifts_missing, shifts_in_memory & BIT(e));
@@ -351,7 +368,7 @@ end:	do
 		command == IDLE && given.revokes && !revoked ->
 		printf("the owner starts to revoke\n");
 		command = REVOKING;
-		known = 1
+		known = BIT(closure)
 	}
 	:: d_step {
 		command != IDLE && ALL_HEARD && !COMPLETE ->
