@@ -15,6 +15,7 @@ confirm() {
 }
 
 start_logs 1 2 3
+back_up_log 3
 at_log 1
 larch_enroll
 larch_register key
@@ -66,4 +67,15 @@ same "the device that was not named" frozen "$(field_of "$spare" state)"
 works "naming it later" as_owner approve --restored spare
 same "that device" active "$(field_of "$spare" state)"
 same "the records" "key key key key" "$(names)"
+
+# This backup is from before the account came to log 3.
+restore_log 3
+ssh-larch status >"$SAID" 2>&1
+said "$(url_of 3) does not know this device" "devices --owner"
+unsaid "ssh-larch enroll"
+works "a log that has lost the account" as_owner devices
+said "$(url_of 3) does not have this account" "logs set --owner"
+set_logs "inviting it again" as_owner $(urls 1 2) $(invitations 3)
+works "after that" as_owner devices
+unsaid "$(url_of 3)"
 stop_logs 1 2 3

@@ -240,6 +240,15 @@ warn_of_member(const struct larch_survey *s, const struct larch_contact *c,
 	return lapses != 0;
 }
 
+/* Its backup may be from before the account came to it. */
+static int
+has_lost_account(const struct larch_survey *s, const struct larch_contact *c)
+{
+	return c->state == LARCH_CONTACT_ABSENT && s->anchor != NULL &&
+	    !larch_epoch_is_ended(s->anchor) &&
+	    larch_logs_find(s->anchor->logs, c->log.id) != -1;
+}
+
 static int
 warn_of_logs(const struct larch_survey *s, int silent,
     struct larch_notice *notice)
@@ -257,7 +266,13 @@ warn_of_logs(const struct larch_survey *s, int silent,
 			    "documents of a list that has been replaced. If "
 			    "they hold up a change and are not yours, write "
 			    "that log off.", c->log.url);
-		if (c->state != LARCH_CONTACT_ANSWERED) {
+		if (has_lost_account(s, c))
+			larch_warn(notice, "The log at %s does not have this "
+			    "account any more, perhaps after a restore. Get an "
+			    "invitation from its operator, and give it to "
+			    "\"ssh-larch logs set --owner\" with the addresses "
+			    "of the other logs.", c->log.url);
+		else if (c->state != LARCH_CONTACT_ANSWERED) {
 			if (silent)
 				larch_contact_explain(c, notice);
 		} else if (c->mirror.fault != NULL) {

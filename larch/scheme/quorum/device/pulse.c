@@ -24,6 +24,11 @@ quorum_refused(struct larch_client *c, const struct larch_reply *rep)
 		    "get an invitation and run \"ssh-larch enroll\" with an "
 		    "empty $LARCH_HOME.", c->log->url);
 		return QUORUM_REFUSING;
+	case LARCH_ERR_UNAUTHORIZED:
+		larch_warn(c->notice, "The log at %s does not know this "
+		    "device, perhaps after a restore. Run \"ssh-larch devices "
+		    "--owner\", which says what to do.", c->log->url);
+		return QUORUM_REFUSING;
 	case LARCH_ERR_NOT_FOUND:
 		larch_warn(c->notice, "The log at %s does not serve this "
 		    "device's epoch, perhaps because it has missed a change of "
