@@ -18,6 +18,9 @@ offers "enroll" ssh-larch en
 offers "--presignatures" ssh-larch enroll --p
 offers "" ssh-larch audit --p
 offers "--since" ssh-larch audit --json --s
+offers "adopt add" ssh-larch ad
+offers "--dry-run --retire --yes" ssh-larch adopt --
+offers "--json" ssh-larch coverage --
 offers "upgrade" ssh-larch u
 offers "--keep-presignatures --owner --yes" ssh-larch upgrade --
 offers "--type" ssh-larch register name --t

@@ -3,6 +3,7 @@
 # and ids in place of the examples'.
 
 tid="commands in the guides"
+. "$SRC/lib/adopt.sh"
 . "$SRC/lib/larchd.sh"
 
 larchd_has_postgres || skip "built without PostgreSQL"
@@ -46,7 +47,7 @@ run_server() {
 	eventually answers "$LOG_PORT" || fatal "$COMMAND: no answer"
 }
 
-mkdir -m 700 "$HOME/.ssh"
+chmod 700 "$HOME/.ssh"
 cp "$OBJ/ssh-ed25519.pub" "$HOME/.ssh/authorized_keys"
 run '^ssh-psipk check'
 run '^sshd -t'
@@ -62,6 +63,18 @@ key=$($REAL_SSH -G prod.example.org | sed -n 's/^identityfile //p')
 cp "$key" "$key.pub" "$OBJ" || fatal "ssh_config does not name the key"
 key=${key##*/}
 signs "the registered key" "$key"
+new_host web db
+write_config "Host web db"
+run '^ssh-larch adopt --dry-run'
+run '^ssh-larch adopt web'
+find_command '^ssh-larch adopt --retire'
+works "$COMMAND" on_terminal "$COMMAND" "(yes/no)" yes
+run '^ssh-larch coverage'
+row db "recorded 0"
+use_agent
+run '^ssh-larch add'
+said "only for db"
+no_agent
 run '^ssh-larch audit'
 said prod.example.org
 run '^ssh-larch upgrade'

@@ -11,6 +11,7 @@
 #define EXIT_INCOMPLETE	4
 
 enum cli_option {
+	OPT_CONFIG, OPT_DRY_RUN, OPT_RETIRE,
 	OPT_ACKNOWLEDGE, OPT_CHECK, OPT_CSV, OPT_DEVICE, OPT_FILE, OPT_FOLLOW,
 	OPT_JSON, OPT_LABEL, OPT_NAME, OPT_NOTIFY, OPT_OWNER, OPT_PASSPHRASE,
 	OPT_PRESIGNATURES, OPT_RESTORED, OPT_SINCE, OPT_KEEP_PRESIGNATURES,
@@ -26,8 +27,11 @@ struct cli {
 };
 
 /* Each returns the exit status, or -1 with a notice. */
+int	cli_add(struct cli *);
+int	cli_adopt(struct cli *);
 int	cli_approve(struct cli *);
 int	cli_audit(struct cli *);
+int	cli_coverage(struct cli *);
 int	cli_devices(struct cli *);
 int	cli_enroll(struct cli *);
 int	cli_freeze(struct cli *);

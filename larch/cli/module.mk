@@ -3,11 +3,17 @@
 
 userunitdir = $(prefix)/lib/systemd/user
 
-$(O)/larch/cli/stanza.o: Makefile
-$(O)/larch/cli/stanza.o: EXTRA_CFLAGS = \
+NAME_PROVIDERS = $(O)/larch/cli/fleet/add.o \
+	$(O)/larch/cli/fleet/adopt-lines.o $(O)/larch/cli/stanza.o
+$(NAME_PROVIDERS): Makefile
+$(NAME_PROVIDERS): EXTRA_CFLAGS = \
 	-DLARCH_PROVIDER='"$(libdir)/libsk-larch.so"' \
 	-DLARCH_MODULE='"$(libdir)/pkcs11-larch.so"'
 
+$(O)/larch/hosts/runner.o: Makefile
+$(O)/larch/hosts/runner.o: EXTRA_CFLAGS = -DHOSTS_BINDIR='"$(bindir)"'
+
+$(O)/ssh-larch: $(call objs,larch/cli/fleet/*.c larch/hosts/*.c)
 $(O)/ssh-larch: EXTRA_LIBS = $(LARCH_DEVICE_LIBS) $(UTIL_LIBS)
 $(O)/ssh-larch: $(call objs,larch/cli/*.c) $(LARCH_DEVICE_OBJS) $(UTIL_OBJS) \
     $(P11OBJS) $(SKOBJS) $(SSH_LIBS)

@@ -6,14 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "log.h"
 #include "xmalloc.h"
 
 #include "larch/cli/keyfile.h"
 #include "larch/cli/prompt.h"
+#include "larch/cli/register.h"
 #include "larch/cli/stanza.h"
-#include "larch/device/keylist.h"
 #include "larch/device/memory.h"
 #include "util/printable.h"
 
@@ -55,25 +56,30 @@ print_config(const char *name, const char *fingerprint, const char *path,
 	free(safe);
 }
 
-static void
-list_key(struct cli *cli, const struct larch_key_entry *entry, const char *path)
+/* Returns 0, 1 if the key was written but not listed, or -1. */
+static int
+make_key(struct cli *cli, struct larch_new_key *key, const char *path,
+    const char *passphrase, struct larch_listed_key *listed)
 {
-	struct larch_listed_key listed = { .name = "" };
+	struct larch_device *d = &cli->device;
 
-	strlcpy(listed.name, entry->name, sizeof(listed.name));
-	strlcpy(listed.fingerprint, keyfile_fingerprint(entry).s,
-	    sizeof(listed.fingerprint));
-	if (realpath(path, listed.path) == NULL)
+	if (larch_device_acquire(d) != 0 || larch_new_key_make(key, d) != 0 ||
+	    keyfile_write(cli, path, key, passphrase) != 0)
+		return -1;
+	memset(listed, 0, sizeof(*listed));
+	strlcpy(listed->name, key->entry.name, sizeof(listed->name));
+	strlcpy(listed->fingerprint, keyfile_fingerprint(&key->entry).s,
+	    sizeof(listed->fingerprint));
+	if (realpath(path, listed->path) == NULL)
 		fatal_f("cannot find the key that was written");
-	larch_keylist_add(&cli->device, &listed);
-	print_config(listed.name, listed.fingerprint, listed.path,
-	    entry->type == LARCH_KEY_ECDSA);
+	return larch_keylist_add(d, listed) != 0;
 }
 
 static int
 register_key(struct cli *cli, struct larch_new_key *key, const char *path)
 {
 	struct larch_device *d = &cli->device;
+	struct larch_listed_key listed;
 	char *passphrase;
 	int r;
 
@@ -83,12 +89,49 @@ register_key(struct cli *cli, struct larch_new_key *key, const char *path)
 	    larch_new_key_check(d, key->entry.type) != 0) ||
 	    (passphrase = prompt_passphrase(cli)) == NULL)
 		return -1;
-	if ((r = larch_device_acquire(d)) == 0 &&
-	    (r = larch_new_key_make(key, d)) == 0 &&
-	    (r = keyfile_write(cli, path, key, passphrase)) == 0)
-		list_key(cli, &key->entry, path);
+	if ((r = make_key(cli, key, path, passphrase, &listed)) != -1)
+		print_config(listed.name, listed.fingerprint, listed.path,
+		    key->entry.type == LARCH_KEY_ECDSA);
 	freezero(passphrase, strlen(passphrase));
-	return r;
+	return r == -1 ? -1 : 0;
+}
+
+/* The key's usual path, with a number after it if that is taken. */
+static char *
+free_path(struct cli *cli, const char *name)
+{
+	char *usual = private_path(cli, name), *path = xstrdup(usual), *public;
+	int number, taken;
+
+	for (number = 2;; number++) {
+		xasprintf(&public, "%s.pub", path);
+		taken = access(path, F_OK) == 0 || access(public, F_OK) == 0;
+		free(public);
+		if (!taken)
+			break;
+		free(path);
+		xasprintf(&path, "%s-%d", usual, number);
+	}
+	free(usual);
+	return path;
+}
+
+int
+register_unattended(struct cli *cli, const char *name, enum larch_key_type type,
+    const char *passphrase, struct larch_listed_key *listed)
+{
+	struct larch_new_key key = { .entry.type = type };
+	char *path = free_path(cli, name);
+	int r;
+
+	larch_memory_lock(&key, sizeof(key));
+	strlcpy(key.entry.name, name, sizeof(key.entry.name));
+	if ((r = keyfile_check_free(cli, path)) == 0)
+		r = make_key(cli, &key, path, passphrase, listed);
+	larch_device_unlock(&cli->device);
+	explicit_bzero(&key, sizeof(key));
+	free(path);
+	return r == 0 ? 0 : -1;
 }
 
 /* A shell keeps the curly quotes that word processors put for ' and ". */

@@ -13,6 +13,7 @@
 #include "xmalloc.h"
 
 #include "larch/cli/cli.h"
+#include "larch/hosts/asker.h"
 #include "larch/scheme/device.h"
 #include "util/options.h"
 
@@ -26,6 +27,7 @@ static const struct options_option options[] = {
 	{ "--check", INTO(CHECK) },
 	{ "--csv", INTO(CSV) },
 	{ "--device", "DEVICE", INTO(DEVICE) },
+	{ "--dry-run", INTO(DRY_RUN) },
 	{ "--follow", INTO(FOLLOW) },
 	{ "--json", INTO(JSON) },
 	{ "--keep-presignatures", INTO(KEEP_PRESIGNATURES) },
@@ -35,9 +37,11 @@ static const struct options_option options[] = {
 	{ "--owner", INTO(OWNER), .why = "it takes the recovery code" },
 	{ "--presignatures", "N", INTO(PRESIGNATURES) },
 	{ "--restored", INTO(RESTORED) },
+	{ "--retire", INTO(RETIRE) },
 	{ "--since", "TIME", INTO(SINCE) },
 	{ "--type", "sk|ecdsa", INTO(TYPE) },
 	{ "--yes", INTO(YES) },
+	{ "-F", "CONFIG", INTO(CONFIG) },
 	{ "-f", "FILE", INTO(FILE) },
 	{ "-N", "PASSPHRASE", INTO(PASSPHRASE), .may_be_empty = 1 },
 	{ .name = NULL }
@@ -50,6 +54,11 @@ static const struct command {
 	/* An invitation that was pasted in pieces is many arguments. */
 	{ { "enroll", "[--json] [--label] [--presignatures] [INVITE...]",
 	    0, LARCH_MAX_CODE, NULL }, cli_enroll },
+	{ { "adopt", "[-F] [--retire] [--yes] [--dry-run] [-N] [HOST...]",
+	    0, LARCH_MAX_NAMES, NULL }, cli_adopt },
+	{ { "coverage", "[-F] [--json] [HOST...]", 0, LARCH_MAX_NAMES, NULL },
+	    cli_coverage },
+	{ { "add", "[-F]", 0, 0, NULL }, cli_add },
 	{ { "register", "NAME [--type] [-f] [-N]", 1, 1, NULL }, cli_register },
 	{ { "status", "[--json]", 0, 0, NULL }, cli_status },
 	{ { "logs", "[--json]", 0, 0, NULL }, cli_logs },
@@ -138,6 +147,8 @@ main(int argc, char **argv)
 	platform_disable_tracing(0);
 	unsetenv("SSLKEYLOGFILE");
 	log_init("ssh-larch", SYSLOG_LEVEL_ERROR, SYSLOG_FACILITY_USER, 1);
+	if (hosts_asker_called(argv[0]))
+		return hosts_asker_main(argv);
 	if (argc > 1)
 		drop_carriage_return(argv[argc - 1]);
 	cmd = options_parse(&program, argv, &cli.args);

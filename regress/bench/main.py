@@ -4,6 +4,7 @@
 import argparse
 from pathlib import Path
 
+import adopt
 import cpu
 import live
 import logins
@@ -11,7 +12,7 @@ import plot
 import quorum
 import rig
 
-SECTIONS = ("logins", "sshd", "larch", "live", "quorum", "bytes", "delay")
+SECTIONS = ("logins", "sshd", "larch", "live", "quorum", "bytes", "delay", "adopt")
 
 
 def main() -> None:
@@ -44,6 +45,8 @@ def main() -> None:
         logins.wire_bytes()
     if "delay" in sections:
         logins.delayed(few)
+    if "adopt" in sections:
+        adopt.report()
 
 
 if __name__ == "__main__":

@@ -33,13 +33,13 @@ def run(*words: Word, stdin: str = "") -> str:
 
 
 @contextlib.contextmanager
-def daemon(port: int, *words: Word) -> Iterator[int]:
+def daemon(port: int, *words: Word, address: str = "127.0.0.1") -> Iterator[int]:
     """Yields the process id once the port accepts connections."""
     with subprocess.Popen([str(w) for w in words], stderr=subprocess.DEVNULL) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    if probe.connect_ex((address, port)) == 0:
                         break
                 time.sleep(0.02)
             yield process.pid
