@@ -175,7 +175,9 @@ examine_epoch(struct inquiry *q, const struct larch_epoch *e)
 
 	for (i = 0; i < e->logs->count; i++) {
 		log = &e->logs->log[i];
-		if (larch_survey_departure(s, e, log->id) != NULL)
+		if (!larch_survey_awaits(s, e, log->id) ||
+		    (!larch_epoch_matters(s->anchor, e) &&
+		    (e->answered & 1U << i)))
 			continue;
 		if (examine_log(q, e, log))
 			confirmed |= 1U << i;
@@ -285,7 +287,7 @@ inquire(struct larch_completion *out, const struct larch_survey *s,
 	out->only_leavers = 1;
 	examine_epoch(&q, s->anchor);
 	for (e = s->ledger.epochs; e != NULL; e = e->next) {
-		if (e != s->anchor && larch_epoch_matters(s->anchor, e))
+		if (e != s->anchor)
 			examine_epoch(&q, e);
 	}
 	examine_unknowns(&q);

@@ -158,7 +158,11 @@ has_receipts(const struct larch_survey *s, const struct larch_epoch *to)
 	return count >= larch_logs_quorum(logs) || to->receipts != NULL;
 }
 
-/* A dishonest log can give receipts for two switches, so two may qualify. */
+/*
+ * A dishonest log can give receipts for two switches, so two may qualify. An
+ * old code can drop any epoch of its own, so a drop does not bar the way
+ * through one that has been switched out of.
+ */
 static const struct larch_epoch *
 next_epoch(const struct larch_survey *s, const struct larch_epoch *from)
 {
@@ -166,7 +170,7 @@ next_epoch(const struct larch_survey *s, const struct larch_epoch *from)
 
 	for (e = s->ledger.epochs; e != NULL; e = e->next) {
 		if (e->source == from && larch_epoch_is_switched(e) &&
-		    !e->dropped && has_receipts(s, e) &&
+		    (!e->dropped || e->exit != NULL) && has_receipts(s, e) &&
 		    (best == NULL || larch_epoch_compare(e, best) > 0))
 			best = e;
 	}

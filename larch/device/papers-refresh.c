@@ -221,6 +221,23 @@ footing_of_several(struct larch_papers *p, const struct larch_survey *s)
 	    e)) ? LARCH_FOOTING_CHANGING : LARCH_FOOTING_UNKNOWN;
 }
 
+/*
+ * Has the owner closed a change that left the pinned epoch out? An old code can
+ * give its own lists any number, so that says more than their order.
+ */
+static int
+is_astray(const struct larch_papers *p, const struct larch_survey *s)
+{
+	const struct larch_epoch *e = p->epoch;
+
+	if (s->code == NULL || e == NULL || s->anchor == NULL ||
+	    s->anchor->closure == NULL)
+		return 0;
+	while (e != NULL && !SAME(e->list->id, s->anchor->closure->epoch))
+		e = e->source;
+	return e == NULL;
+}
+
 /* An old code must not take the pin back, so the owner's moves only up. */
 static const struct larch_epoch *
 owners_choice(const struct larch_papers *p, const struct lesson *l)
@@ -232,7 +249,8 @@ owners_choice(const struct larch_papers *p, const struct lesson *l)
 	    !l->afresh)
 		return NULL;
 	if (larch_follow_has_keys(&l->self, s->anchor) && (p->epoch == NULL ||
-	    l->afresh || larch_epoch_compare(s->anchor, p->epoch) >= 0))
+	    l->afresh || is_astray(p, s) ||
+	    larch_epoch_compare(s->anchor, p->epoch) >= 0))
 		return s->anchor;
 	return p->epoch;
 }
@@ -294,7 +312,7 @@ advance(struct larch_papers *p, const struct larch_device *d,
 		to = s->code != NULL ? owners_choice(p, l) :
 		    devices_choice(p, l);
 	/* Another process may have moved the pin further meanwhile. */
-	if (to != NULL && p->epoch != NULL && !l->afresh &&
+	if (to != NULL && p->epoch != NULL && !l->afresh && !is_astray(p, s) &&
 	    larch_epoch_compare(to, p->epoch) < 0)
 		to = p->epoch;
 	if (to != NULL)
@@ -351,8 +369,19 @@ int
 larch_papers_follow(struct larch_papers *p, struct larch_device *d,
     const struct larch_survey *s, int afresh)
 {
+	struct larch_log stray = { 0 };
+
+	if (is_astray(p, s) &&
+	    larch_ledger_epoch(&s->ledger, p->epoch->list->id) == NULL)
+		stray = p->epoch->logs->log[0];
 	if (learn(p, d, s, afresh) != 0)
 		return -1;
+	if (stray.url[0] != '\0' && !is_astray(p, s))
+		larch_warn(d->notice, "WARNING: this device had followed a "
+		    "list that another recovery code signed, with the log at "
+		    "%s. It is back with the account's logs, but its logins "
+		    "since then are in no audit. Revoke it, and enrol it "
+		    "again.", stray.url);
 	/* A folder that cannot be written must not stop the owner. */
 	move_to_pin(p, d);
 	return 0;

@@ -39,6 +39,17 @@ larch_survey_departure(const struct larch_survey *s,
 	    larch_epoch_departure(s->anchor, log, e->list->list.number);
 }
 
+int
+larch_survey_awaits(const struct larch_survey *s, const struct larch_epoch *e,
+    const u_char log[LARCH_HASH_LEN])
+{
+	if (larch_survey_departure(s, e, log) != NULL)
+		return 0;
+	return larch_epoch_matters(s->anchor, e) ||
+	    (larch_epoch_descends(s->anchor, e) &&
+	    larch_logs_find(s->anchor->logs, log) == -1);
+}
+
 /*
  * An absence speaks only of the keys that asked. A log that has been dealt to
  * knows the source's key until the switch, and then the epoch's own.

@@ -161,7 +161,7 @@ need_logs_of(struct larch_survey *s, const struct larch_epoch *e)
 
 	for (; log < e->logs->log + e->logs->count; log++) {
 		exact = find(s, log);
-		departed = larch_survey_departure(s, e, log->id) != NULL;
+		departed = !larch_survey_awaits(s, e, log->id);
 		if (departed && e != s->anchor)
 			continue;
 		if ((c = stand_in(s, log)) == NULL && (c = exact) == NULL) {
@@ -174,6 +174,8 @@ need_logs_of(struct larch_survey *s, const struct larch_epoch *e)
 				return -1;
 		}
 		c->needed |= !departed;
+		/* The write-off may be by a code that this log has replaced. */
+		c->reached |= departed && s->code == NULL;
 	}
 	return 0;
 }
@@ -231,7 +233,6 @@ choose_contacts(struct larch_survey *s)
 	for (near = 1; near >= s->narrow; near--) {
 		for (e = s->ledger.epochs; e != NULL; e = e->next) {
 			if (e != s->anchor &&
-			    larch_epoch_matters(s->anchor, e) &&
 			    !!larch_epoch_descends(e, s->anchor) == near &&
 			    need_logs_of(s, e) != 0)
 				return -1;

@@ -5,9 +5,10 @@
  * it lacks, and asks them all again until a round shows nothing new.
  *
  * Everything is judged from the anchor. For the owner that is the highest
- * switched epoch with the owner's key that no quorum of its logs reports gone.
- * For a device it is the pinned epoch. A dishonest log can withhold its own
- * answer, but cannot delay the others for long or crowd out their documents.
+ * switched epoch with the owner's key that no quorum of its logs reports gone,
+ * or else a later one that some log still serves. For a device it is the pinned
+ * epoch. A dishonest log can withhold its own answer, but cannot delay the
+ * others for long or crowd out their documents.
  *
  * Each run replaces the ledger, so keep ids and not pointers across one.
  * Contacts last until the survey is cleared.
@@ -99,6 +100,14 @@ int	larch_survey_is_unauthorized(const struct larch_survey *);
 const struct larch_departure *larch_survey_departure(
 	    const struct larch_survey *, const struct larch_epoch *,
 	    const u_char log[LARCH_HASH_LEN]);
+
+/*
+ * Must this log of that epoch be asked? A closure ends that for earlier epochs,
+ * except at a log that has left and has no departure, as when its write-off has
+ * ended. The survey must have an anchor.
+ */
+int	larch_survey_awaits(const struct larch_survey *,
+	    const struct larch_epoch *, const u_char log[LARCH_HASH_LEN]);
 
 /*
  * Has this log of that epoch just shown that it holds nothing there? It may

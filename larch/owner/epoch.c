@@ -47,6 +47,41 @@ is_better(const struct larch_departure *a, const struct larch_departure *b)
 	return memcmp(a->manifest, b->manifest, sizeof(a->manifest)) > 0;
 }
 
+/* Would the epoch's departures leave it enough of its own logs to sign? */
+static int
+keeps_a_quorum(const struct larch_epoch *e)
+{
+	const struct larch_departure *d;
+	u_int gone = 0;
+	uint32_t i;
+	int position;
+
+	for (i = 0; i < e->ndepartures; i++) {
+		d = &e->departures[i];
+		if (!larch_departure_is_legacy(d) &&
+		    d->through >= e->list->list.number &&
+		    (position = larch_logs_find(e->logs, d->log)) >= 0)
+			gone |= 1U << position;
+	}
+	return e->logs->count - __builtin_popcount(gone) >=
+	    larch_logs_quorum(e->logs);
+}
+
+/*
+ * Only an epoch's own logs can tell that its key has been replaced. So its
+ * departures must not keep a client from asking an honest one of them.
+ */
+static int
+is_honoured(const struct larch_epoch *e, const struct larch_departure *d)
+{
+	if (d->through < e->list->list.number)
+		return 1;
+	if (larch_epoch_is_ended(e))
+		return 0;
+	return larch_logs_find(e->logs, d->log) < 0 ||
+	    (!larch_departure_is_legacy(d) && keeps_a_quorum(e));
+}
+
 const struct larch_departure *
 larch_epoch_departure(const struct larch_epoch *e,
     const u_char log[LARCH_HASH_LEN], uint32_t number)
@@ -57,7 +92,7 @@ larch_epoch_departure(const struct larch_epoch *e,
 	for (i = 0; i < e->ndepartures; i++) {
 		d = &e->departures[i];
 		if (SAME(d->log, log) && d->through >= number &&
-		    (best == NULL || is_better(d, best)))
+		    (best == NULL || is_better(d, best)) && is_honoured(e, d))
 			best = d;
 	}
 	return best;

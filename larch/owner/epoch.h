@@ -28,6 +28,10 @@ const struct larch_epoch *larch_ledger_highest(const struct larch_ledger *,
  * NULL. A legacy comes before a write-off, and then the one that covers most.
  * The pointer lasts until the ledger's next document. Ask only the anchor, as
  * an old code can sign departures in other epochs.
+ *
+ * A device's anchor may itself have an old code. So a departure that reaches
+ * the epoch's own number does not count once the epoch has ended. For one of
+ * its own logs it must be a write-off, and those must leave a quorum.
  */
 const struct larch_departure *larch_epoch_departure(const struct larch_epoch *,
 	    const u_char log[LARCH_HASH_LEN], uint32_t number);
