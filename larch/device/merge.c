@@ -57,6 +57,22 @@ has_sole_judge(const struct larch_survey *s, const struct larch_epoch *e)
 	    c->mirror.ledger.first != NULL;
 }
 
+/* Does one of the epoch's logs say that it is still in force there? */
+static int
+is_served(const struct larch_survey *s, const struct larch_epoch *e)
+{
+	const struct larch_epoch_standing *said;
+	u_int i;
+
+	for (i = 0; i < e->logs->count; i++) {
+		said = larch_contact_says(larch_survey_contact(s,
+		    e->logs->log[i].id), e);
+		if (said != NULL && said->state == LARCH_EPOCH_SERVING)
+			return 1;
+	}
+	return 0;
+}
+
 static int
 quorum_says_gone(const struct larch_survey *s, const struct larch_epoch *e)
 {
@@ -74,12 +90,13 @@ quorum_says_gone(const struct larch_survey *s, const struct larch_epoch *e)
 /* Only the code's holder can have signed a list with the code's key. */
 static int
 may_anchor(const struct larch_survey *s, const struct source *from,
-    const struct larch_epoch *e)
+    const struct larch_epoch *e, int last_resort)
 {
 	if (s->code == NULL)
 		return SAME(s->pin, e->list->id);
 	if (!SAME(s->owners[0].key.public, e->key) ||
-	    !larch_epoch_is_switched(e) || quorum_says_gone(s, e))
+	    !larch_epoch_is_switched(e) ||
+	    (quorum_says_gone(s, e) && !(last_resort && is_served(s, e))))
 		return 0;
 	return from->log != NULL || (e->source != NULL && !e->in_place) ||
 	    !has_sole_judge(s, e);
@@ -87,19 +104,35 @@ may_anchor(const struct larch_survey *s, const struct source *from,
 
 /* The result is in the ledger of one of the sources. */
 static const struct larch_epoch *
-pick_anchor(const struct merger *m)
+highest_anchor(const struct merger *m, int last_resort)
 {
 	const struct larch_epoch *e, *best = NULL;
 	const struct source *from;
 
 	for (from = m->sources; from < m->sources + m->nsources; from++) {
 		for (e = from->ledger->epochs; e != NULL; e = e->next) {
-			if (may_anchor(m->survey, from, e) &&
+			if (may_anchor(m->survey, from, e, last_resort) &&
 			    (best == NULL || larch_epoch_compare(e, best) > 0))
 				best = e;
 		}
 	}
 	return best;
+}
+
+/*
+ * A dishonest log and a restored one can together say that the epoch in force
+ * is gone. The first may still sign with a third, so the owner must be able to
+ * stop a device there. An epoch that it has replaced is no alternative.
+ */
+static const struct larch_epoch *
+pick_anchor(const struct merger *m)
+{
+	const struct larch_epoch *best = highest_anchor(m, 0);
+	const struct larch_epoch *doubted = highest_anchor(m, 1), *e = doubted;
+
+	while (e != NULL && best != NULL && !SAME(e->list->id, best->list->id))
+		e = e->source;
+	return e != NULL ? doubted : best;
 }
 
 /* Returns whether the merged ledger has the document afterwards. */
