@@ -332,12 +332,9 @@ get_status(struct larch_audit *a, struct larch_source *s,
 	return 0;
 }
 
-/* Runs in a thread for each source. */
 static void
-ask_status(void *arg, uint32_t i)
+ask_status(struct larch_audit *a, struct larch_source *s)
 {
-	struct larch_audit *a = arg;
-	struct larch_source *s = a->sources[i];
 	struct larch_client *client = s->client;
 	struct larch_device_info info;
 	struct larch_notice *notice;
@@ -353,6 +350,38 @@ ask_status(void *arg, uint32_t i)
 	}
 	client->notice = notice;
 	client->deadline = 0;
+}
+
+struct statuses {
+	struct larch_audit *audit;
+	const struct larch_source *asked;
+};
+
+static void
+ask_unless_asked(void *arg, uint32_t i)
+{
+	const struct statuses *all = arg;
+
+	if (all->audit->sources[i] != all->asked)
+		ask_status(all->audit, all->audit->sources[i]);
+}
+
+/*
+ * Syncing a device's only link loads the device again, with the key that the
+ * other threads sign with. So that comes before them.
+ */
+static void
+ask_statuses(struct larch_audit *a)
+{
+	struct statuses all = { .audit = a };
+	struct larch_source *s;
+
+	if (a->device->nlinks == 1 && (s = larch_audit_source(a,
+	    a->device->links[0].view.log.id)) != NULL) {
+		ask_status(a, s);
+		all.asked = s;
+	}
+	larch_parallel(a->nsources, ask_unless_asked, &all);
 }
 
 /* Without papers, the device still knows its own logs. */
@@ -394,7 +423,7 @@ aim_at_own_logs(struct larch_audit *a)
 		for (i = 0; i < a->nsources; i++)
 			attach(a, a->sources[i]);
 	}
-	larch_parallel(a->nsources, ask_status, a);
+	ask_statuses(a);
 	return 0;
 }
 
@@ -465,7 +494,10 @@ aim_as_owner(struct larch_audit *a)
 	size_t i;
 
 	a->anchor = session->epoch;
-	if (larch_ledger_is_in_place(&session->survey.ledger)) {
+
+	/* If the code names more logs, the first may be hiding their list. */
+	if (session->survey.sole != NULL &&
+	    larch_ledger_is_in_place(&session->survey.ledger)) {
 		if (want_alone(a, larch_session_log(session, 0)->client) != 0)
 			return -1;
 		a->alone->lost_until = session->lost_until;

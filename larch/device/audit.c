@@ -167,13 +167,22 @@ make_entry(struct larch_audit *a, struct larch_collated *login,
 	return a->name == NULL || has_name(e, a->name);
 }
 
+/*
+ * One of several logs could put a thief's record among those that were
+ * acknowledged, and then stop short of the head that would give it away. So its
+ * numbers count only if its chain has come to the head that the device saved.
+ */
 static int
-is_acknowledged(const struct larch_entry *e)
+is_acknowledged(const struct larch_audit *a, const struct larch_entry *e)
 {
+	const struct larch_trail *t;
 	size_t i;
 
 	for (i = 0; i < e->ncopies; i++) {
-		if (e->copies[i]->number <= e->copies[i]->trail->acknowledged)
+		t = e->copies[i]->trail;
+		if (e->copies[i]->number <= t->acknowledged &&
+		    (a->alone != NULL ||
+		    (!t->broken && t->chain.count >= t->anchor.count)))
 			return 1;
 	}
 	return 0;
@@ -195,7 +204,7 @@ larch_audit_next(struct larch_audit *a, struct larch_entry *e, int *finding)
 	a->total++;
 	a->unchecked += e->origin == LARCH_ORIGIN_UNKNOWN;
 	a->suspect += e->suspect;
-	if ((*finding = e->suspect && !is_acknowledged(e))) {
+	if ((*finding = e->suspect && !is_acknowledged(a, e))) {
 		live = e->record->kind == LARCH_RECORD_LIVE;
 		a->foreign += e->origin == LARCH_ORIGIN_FOREIGN;
 		a->altered += !e->intact;

@@ -163,6 +163,22 @@ best_shown(const struct larch_survey *s, const u_char id[LARCH_ID_LEN])
 	return best;
 }
 
+/* The log that shows most records must not be able to deny the latest. */
+static uint64_t
+last_used(const struct larch_survey *s, const u_char id[LARCH_ID_LEN])
+{
+	const struct larch_contact *c;
+	const struct larch_owned *o;
+	uint64_t when = 0;
+
+	LARCH_EACH_CONTACT(c, s) {
+		if ((o = larch_owned_find(c->devices, c->count, id)) != NULL &&
+		    o->info.last_used > when)
+			when = o->info.last_used;
+	}
+	return when;
+}
+
 /* One log's word must not change what the owner has signed. */
 static void
 take_owners_word(struct larch_owned *o)
@@ -193,6 +209,7 @@ larch_census_of_logs(uint32_t *count, const struct larch_survey *s)
 		    (best = best_shown(s, e->seats[i].member.id)) == NULL)
 			continue;
 		devices[*count] = *best;
+		devices[*count].info.last_used = last_used(s, best->info.id);
 		take_owners_word(&devices[(*count)++]);
 	}
 	return devices;
