@@ -158,6 +158,43 @@ show_logs(FILE *out, const struct larch_change *c)
 }
 
 static int
+code_names(const struct larch_recovery *code, const struct larch_log *log)
+{
+	const struct larch_log *named = code->logs.log;
+
+	for (; named < code->logs.log + code->logs.count; named++) {
+		if (strcmp(named->url, log->url) == 0 ||
+		    memcmp(named->id, log->id, sizeof(log->id)) == 0)
+			return 1;
+	}
+	return 0;
+}
+
+/*
+ * Whoever had the code may have moved the account to logs of his own, and a
+ * rekey keeps the logs. Returns whether they differ from the code's.
+ */
+static int
+show_move(FILE *out, const struct larch_change *c)
+{
+	const struct larch_logs *logs = &c->code.logs;
+	int moved = logs->count != c->session->code.logs.count;
+	uint32_t i;
+
+	for (i = 0; i < logs->count; i++)
+		moved |= !code_names(&c->session->code, &logs->log[i]);
+	if (!moved)
+		return 0;
+	fputs("The account has moved since this code was shown. Its logs are "
+	    "now\n", out);
+	for (i = 0; i < logs->count; i++)
+		fprintf(out, "  %s\n", logs->log[i].url);
+	fputs("Agree only if it was you who moved it. Otherwise remove its "
+	    "keys from your\nservers, as those logs hold the shares.\n", out);
+	return 1;
+}
+
+static int
 get_consent(struct cli *cli, const struct larch_change *c,
     enum changing_purpose purpose)
 {
@@ -170,7 +207,7 @@ get_consent(struct cli *cli, const struct larch_change *c,
 	must_ask |= show_drops(out, c);
 	if (purpose == CHANGING_CODE) {
 		show_write_offs(out, c);
-		must_ask |= c->nwrite_offs != 0;
+		must_ask |= show_move(out, c) || c->nwrite_offs != 0;
 	}
 	if (purpose == CHANGING_LOGS) {
 		show_logs(out, c);

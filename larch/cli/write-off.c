@@ -9,6 +9,7 @@
 #include "larch/cli/prompt.h"
 #include "larch/cli/roster.h"
 #include "larch/device/change-finish.h"
+#include "larch/device/legacy.h"
 #include "larch/device/order.h"
 
 #define SCHEME	"https://"
@@ -27,7 +28,19 @@ is_address(const char *url, const char *typed)
 	return strlen(url) == len && strncasecmp(url, typed, len) == 0;
 }
 
-enum finding { NOT_LISTED, NOT_AWAITED, ANSWERS, MISSING };
+/* A log that LINGERS has left the account, but answers and is still awaited. */
+enum finding { NOT_LISTED, NOT_AWAITED, LINGERS, ANSWERS, MISSING };
+
+static enum finding
+judge_log(const struct larch_session *s, const struct larch_epoch *e,
+    const struct larch_log *log)
+{
+	if (!larch_survey_awaits(&s->survey, e, log->id))
+		return NOT_AWAITED;
+	if (!larch_survey_is_proper(&s->survey, log->id))
+		return MISSING;
+	return larch_epoch_descends(e, s->epoch) ? ANSWERS : LINGERS;
+}
 
 /* A log that was set up anew has the same address as the one that is gone. */
 static enum finding
@@ -43,14 +56,7 @@ find_log(const struct larch_session *s, const char *typed,
 		    log++) {
 			if (!is_address(log->url, typed))
 				continue;
-			if (!larch_epoch_matters(s->epoch, e) ||
-			    larch_survey_departure(&s->survey, e,
-			    log->id) != NULL)
-				finding = NOT_AWAITED;
-			else
-				finding = larch_survey_is_proper(&s->survey,
-				    log->id) ? ANSWERS : MISSING;
-			if (finding > best) {
+			if ((finding = judge_log(s, e, log)) > best) {
 				best = finding;
 				*found = *log;
 			}
@@ -111,9 +117,21 @@ get_consent(struct cli *cli, const struct larch_log *log)
 static int
 write_off(struct cli *cli, struct larch_session *s)
 {
+	enum finding finding;
 	struct larch_log log;
 
-	switch (find_log(s, cli->args[0], &log)) {
+	/*
+	 * A log that has left may answer, and yet keep its shares or withhold
+	 * its records. It gets one more chance to leave in good order.
+	 */
+	if ((finding = find_log(s, cli->args[0], &log)) == LINGERS) {
+		larch_legacies_move(s);
+		cli_tell(&cli->notice);
+		if (larch_session_refresh(s) != 0)
+			return -1;
+		finding = find_log(s, cli->args[0], &log);
+	}
+	switch (finding) {
 	case NOT_LISTED:
 		return not_listed(s);
 	case ANSWERS:
@@ -123,6 +141,7 @@ write_off(struct cli *cli, struct larch_session *s)
 	case NOT_AWAITED:
 		printf("Nothing waits for the log at %s any more.\n", log.url);
 		break;
+	case LINGERS:
 	case MISSING:
 		if (!leaves_a_quorum(s, &log))
 			return larch_fail(&cli->notice, "Without the log at "

@@ -287,14 +287,17 @@ hand_over(struct run *run)
 	return catch_up(run);
 }
 
-/* The switch of an earlier attempt may arrive late, and win. */
+/*
+ * The switch of an earlier attempt may arrive late, and win. One of several
+ * logs must not be able to claim that, or the owner would give up a good code.
+ */
 static void
 explain_unswitched(const struct run *run)
 {
 	struct larch_session *s = run->session;
 
-	if (s->unauthorized ||
-	    run->change->contacts[0]->mirror.refusal == LARCH_ERR_UNAUTHORIZED)
+	if (s->unauthorized || (run->change->in_place &&
+	    run->change->contacts[0]->mirror.refusal == LARCH_ERR_UNAUTHORIZED))
 		larch_warn(s->notice, "An earlier rekey has just taken effect. "
 		    "Use the code that it showed, and not the one shown now.");
 	else if (run->change->rekeys)
