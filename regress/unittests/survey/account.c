@@ -148,6 +148,18 @@ revocation(const struct larch_epoch *e)
 }
 
 const struct larch_document *
+departure(const struct larch_epoch *e, int name, uint32_t through,
+    enum parting parting)
+{
+	struct larch_document d = { .type = LARCH_DOC_DEPART };
+
+	memcpy(d.depart.log, at(name)->log.id, LARCH_HASH_LEN);
+	d.depart.through = through;
+	d.depart.manifest[0] = parting == LEGACY;
+	return state(e, d);
+}
+
+const struct larch_document *
 receipts(const struct larch_epoch *e, const char *names)
 {
 	struct larch_document d = { .type = LARCH_DOC_RECEIPTS };
@@ -288,6 +300,8 @@ tests(void)
 	completion_tests();
 	lie_tests();
 	paper_tests();
+	recovery_tests();
+	audit_tests();
 
 	larch_session_close(&session);
 	remove_home();

@@ -235,6 +235,8 @@ roster(const struct stage_log *l, struct larch_reply *rep)
 		if (m->flags & LARCH_MEMBER_REVOKED)
 			info->flags = LARCH_DEVICE_REVOKED;
 		info->hourly_limit = m->hourly_limit;
+		info->chain.count = l->records;
+		info->last_used = l->last_used;
 		memcpy(info->commitment, m->archive.commitment,
 		    sizeof(info->commitment));
 		memcpy(info->wrap, m->archive.wrap, sizeof(info->wrap));
@@ -261,7 +263,8 @@ answer(struct stage_log *l, const struct larch_request *req,
 		l->hook(l);
 	if (req->route == LARCH_OWNER_ABSENCE)
 		absence(l, req, asker, rep);
-	else if (!l->has_account || (l->conduct != DEAF &&
+	else if (!l->has_account || l->conduct == REFUSING ||
+	    (l->conduct != DEAF &&
 	    larch_route_signer(req->route) == LARCH_BY_OWNER &&
 	    !is_owner(l, asker)))
 		rep->error = LARCH_ERR_UNAUTHORIZED;

@@ -31,6 +31,7 @@ enum conduct {
 	HUNG,		/* it uses up all the time that it is given */
 	DRIPPING,	/* it sends pages of rubbish, each after a second */
 	DEAF,		/* it answers any key, and only pretends to take */
+	REFUSING,	/* it refuses every key */
 	IMPOSTOR	/* another log signs its absences */
 };
 
@@ -44,6 +45,8 @@ struct stage_log {
 	struct larch_keeper keeper;
 	int has_account;
 	u_char owner[LARCH_ID_LEN];
+
+	uint64_t records, last_used;	/* what it says of each device */
 
 	u_int requests;
 	/* If set, it runs before each request is answered. */
@@ -92,6 +95,10 @@ const struct larch_document *state(const struct larch_epoch *,
 	    struct larch_document);
 const struct larch_document *revocation(const struct larch_epoch *);
 
+enum parting { WRITE_OFF, LEGACY };
+const struct larch_document *departure(const struct larch_epoch *, int name,
+	    uint32_t through, enum parting);
+
 /* The same for a document that needs other keys. */
 const struct larch_document *write_down(struct larch_ledger *,
 	    struct larch_document *, const struct larch_key *,
@@ -116,5 +123,7 @@ const char *containing(const char *text, const char *part);
 void	completion_tests(void);
 void	lie_tests(void);
 void	paper_tests(void);
+void	recovery_tests(void);
+void	audit_tests(void);
 
 #endif /* SURVEY_STAGE_H */

@@ -157,6 +157,8 @@ test_old_codes_lists(void)
 	TEST_START("nor are the logs of the epochs before it asked");
 	e = deal(found("ABC"), "DEF", NEW);
 	give("ABCDEF", switch_to(e));
+	for (const char *p = "ABC"; *p != '\0'; p++)
+		give("D", departure(e, *p, 1, LEGACY));
 	give("D", state(e, (struct larch_document){ .type = LARCH_DOC_CLOSE }));
 	ASSERT_INT_EQ(open_with(NEW, "DEF", NULL), 0);
 	ASSERT_INT_EQ(larch_order_revoke(&session, desktop), 0);

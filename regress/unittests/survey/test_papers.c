@@ -195,6 +195,109 @@ test_owners_pin(void)
 	TEST_DONE();
 }
 
+/* The laptop was off during the rekey, so its anchor has the old code's key. */
+static void
+test_old_code(void)
+{
+	const struct larch_epoch *first, *e, *last, *thiefs;
+	struct larch_document d;
+	struct larch_switch *to = &d.to;
+	enum parting parting;
+
+	TEST_START("an old code's departures do not keep a device from logs");
+	for (parting = WRITE_OFF; parting <= LEGACY; parting++) {
+		e = deal(first = start("ABC"), "ABC", NEW);
+		give("BC", switch_to(e));
+		behave("A", DEAF);
+		give("A", departure(first, 'B', 9, parting));
+		give("A", departure(first, 'C', 9, parting));
+		behave("BC", DOWN);
+		refresh();
+		ASSERT_PTR_EQ(larch_survey_departure(&papers.survey,
+		    papers.survey.anchor, at('B')->log.id), NULL);
+		behave("BC", HONEST);
+		refresh();
+		assert_pinned(e);
+	}
+	TEST_DONE();
+
+	TEST_START("a device asks a pinned log even if it is written off");
+	e = deal(first = start("ABC"), "ABD", NEW);
+	give("BD", switch_to(e));
+	give("BD", receipts(e, "AB"));
+	larch_ledger_clear(&at('A')->ledger);
+	larch_ledger_clear(&at('C')->ledger);
+	at('A')->keeper.nholdings = 0;
+	give("AC", first->list);
+	give("A", departure(first, 'B', 9, WRITE_OFF));
+	behave("A", DEAF);
+	behave("B", DOWN);
+	refresh();
+	behave("B", HONEST);
+	refresh();
+	assert_pinned(e);
+	TEST_DONE();
+
+	TEST_START("no departure of an ended epoch hides the logs after it");
+	e = deal(first = start("ABC"), "DEF", NEW);
+	give("ADEF", switch_to(e));
+	give("A", departure(first, 'D', 9, LEGACY));
+	behave("BC", DOWN);
+	refresh();
+	assert_pinned(first);
+	ASSERT_INT_EQ(larch_contact_is_sound(larch_survey_contact(
+	    &papers.survey, at('D')->log.id)), 1);
+	TEST_DONE();
+
+	TEST_START("an old code's drop does not bar a device's way");
+	e = deal(first = start("ABC"), "ABC", OLD);
+	give("BC", switch_to(e));
+	last = deal(e, "ABC", NEW);
+	give("BC", switch_to(last));
+	ASSERT_INT_EQ(larch_change_draft(&d, &book, first, first), 0);
+	d.list.logs = logs_of("G");
+	d.list.drops = malloc(LARCH_HASH_LEN);
+	memcpy(d.list.drops[d.list.ndrops++], e->list->id, LARCH_HASH_LEN);
+	give("A", write_down(&book, &d, &owners[OLD].key, &owners[OLD].key));
+	larch_change_draft_free(&d);
+	d = (struct larch_document){ .type = LARCH_DOC_SWITCH, .to = {
+		.transcript = { 1 }, .count = 1, .ndrops = 1
+	} };
+	memcpy(d.epoch, first->list->id, sizeof(d.epoch));
+	memcpy(to->list, book.epochs->list->id, sizeof(to->list));
+	larch_acknowledgement_make(to->acknowledgements, to->list,
+	    to->transcript, &at('G')->key);
+	to->drops = malloc(sizeof(*to->drops));
+	larch_drop_sign(to->drops[0], to->list, &owners[OLD].key);
+	give("A", write_down(&book, &d, &owners[OLD].key, &owners[OLD].key));
+	free(to->drops);
+	refresh();
+	assert_pinned(last);
+	TEST_DONE();
+
+	TEST_START("the owner brings a device back from an old code's logs");
+	e = deal(first = start("A"), "BCD", NEW);
+	give("BCD", switch_to(e));
+	give("BCD", departure(e, 'A', 1, LEGACY));
+	give("BCD", state(e,
+	    (struct larch_document){ .type = LARCH_DOC_CLOSE }));
+	thiefs = deal(first, "GHI", OLD);
+	larch_ledger_clear(&at('A')->ledger);
+	give("A", first->list);
+	give("A", e->list);
+	give("A", thiefs->list);
+	give("AGHI", switch_to(thiefs));
+	behave("A", DEAF);
+	behave("BCD", DOWN);
+	refresh();
+	assert_pinned(thiefs);
+	behave("BCD", HONEST);
+	ASSERT_INT_EQ(open_with(NEW, "BCD", &device), 0);
+	assert_pinned(e);
+	SAID("with the log at https://g.example");
+	TEST_DONE();
+}
+
 void
 paper_tests(void)
 {
@@ -203,5 +306,6 @@ paper_tests(void)
 	test_receipts();
 	test_own_keys();
 	test_owners_pin();
+	test_old_code();
 	larch_papers_clear(&papers);
 }
