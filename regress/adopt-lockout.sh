@@ -61,6 +61,16 @@ gets_in -i "$OBJ/spare" shared
 kill $masters
 no_agent
 
+# Here the block would hide the default key, which is the only one that works.
+new_host moody
+cp "$OBJ/old.pub" "$HOSTS/moody/elsewhere"
+sed s/fickle/moody/ "$HOSTS/fickle.connect" >"$HOSTS/moody.connect"
+write_config
+cp "$CONFIG" "$OBJ/config.before"
+fails "a refusal once the configuration is changed" adopt --retire moody
+cmp "$CONFIG" "$OBJ/config.before" || fail "the block was left"
+gets_in moody
+
 # Root may write anywhere, unless it gives up that right.
 new_host frozen full stuck
 [ "$(id -u)" -ne 0 ] || for host in frozen stuck; do

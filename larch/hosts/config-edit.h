@@ -48,7 +48,7 @@ void	hosts_edit_add(struct hosts_edit *, const struct hosts_settings *,
 
 /*
  * Applies the blocks that pass the check, and explains each of the others in
- * its notice, which must be empty before. A block that the file already holds
+ * its notice. A block that the file already holds
  * is left out. "backup" is as for hosts_config_replace().
  */
 void	hosts_edit_apply(const struct hosts_edit *, const struct hosts_config *,

@@ -212,7 +212,7 @@ try_key(const struct adopter *a, struct adoption *h)
 	return v;
 }
 
-/* A line that the server turned down is taken out again. */
+/* A new line that the server turns down is taken out again. */
 static enum verdict
 offer_key(struct adopter *a, struct adoption *h, struct hosts_shell *today,
     int plain)
@@ -220,17 +220,25 @@ offer_key(struct adopter *a, struct adoption *h, struct hosts_shell *today,
 	const char *fingerprint = h->key.fingerprint;
 	const char *used = key_used(&today->login);
 	enum verdict v;
+	int r, added;
 
-	if (get_key(a, h, plain) != 0 || (!h->barred &&
-	    !is_installed(h, &h->key) && hosts_authorized_add(&h->authorized,
-	    today, h->public, fingerprint, used, &h->fault) != 0))
+	if ((r = get_key(a, h, plain)) != 0)
 		return VERDICT_FAILED;
-	if ((v = try_key(a, h)) == VERDICT_REFUSED && !h->barred &&
-	    strcmp(used, fingerprint) != 0 &&
-	    hosts_authorized_remove(&h->authorized, today, fingerprint, NULL,
-	    &h->fault) != 0)
+	if ((added = !h->barred && !is_installed(h, &h->key))) {
+		pthread_rwlock_rdlock(&a->files);
+		r = hosts_authorized_add(&h->authorized, today, h->public,
+		    fingerprint, used, &h->fault);
+		pthread_rwlock_unlock(&a->files);
+	}
+	if (r != 0)
 		return VERDICT_FAILED;
-	return v;
+	if ((v = try_key(a, h)) == VERDICT_REFUSED && added) {
+		pthread_rwlock_wrlock(&a->files);
+		r = hosts_authorized_remove(&h->authorized, today, fingerprint,
+		    NULL, &h->fault);
+		pthread_rwlock_unlock(&a->files);
+	}
+	return r == 0 ? v : VERDICT_FAILED;
 }
 
 /* Does today's login already use the host's own split key, as it should? */

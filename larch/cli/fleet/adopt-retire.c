@@ -64,6 +64,7 @@ log_in_and_retire(struct adopter *a, struct adoption *h)
 
 	if (!adoption_log_in(&shell, a, h, h->outranked ?
 	    ADOPTION_NARROW | ADOPTION_ALONE : 0, HOSTS_SHELL_REAL)) {
+		h->undo = h->stage == ADOPTION_CONFIGURED && shell.login.denied;
 		h->stage = ADOPTION_CONFIGURED;
 		larch_warn(&h->fault, "The last check did not log in with the "
 		    "split key, so no key was removed.");

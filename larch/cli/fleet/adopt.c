@@ -106,15 +106,41 @@ configure(struct adopter *a)
 	}
 }
 
+/* Has another name for the same file removed this host's old key? */
+static int
+lost_old_key(const struct adopter *a, const struct adoption *h)
+{
+	const struct adoption *other;
+
+	for (other = a->hosts; other < a->hosts + a->n; other++) {
+		if (other->retired && hosts_authorized_find(&other->authorized,
+		    h->key.fingerprint) != NULL)
+			return 1;
+	}
+	return 0;
+}
+
+/* Takes out blocks that are no longer needed, or that let nobody in. */
 static void
-widen(struct adopter *a)
+take_back(struct adopter *a)
 {
 	struct hosts_edit edit = { .remove = 1 };
 	struct adoption *h;
+	size_t i;
 
 	for (h = a->hosts; h < a->hosts + a->n; h++) {
 		if (h->widen)
 			adoption_add_narrow_block(&edit, h);
+		if (!h->undo || lost_old_key(a, h))
+			continue;
+		adoption_add_key_block(&edit, h, h->where, &h->fault);
+		if (h->narrowed)
+			adoption_add_narrow_block(&edit, h);
+		for (i = 0; i < h->naliases; i++) {
+			if (!alias_is_taken(a, h, h->aliases[i]))
+				adoption_add_key_block(&edit, h, h->aliases[i],
+				    &h->fault);
+		}
 	}
 	hosts_edit_apply(&edit, &a->fleet.config, &a->fleet.runner, &a->backup);
 	hosts_edit_clear(&edit);
@@ -134,7 +160,7 @@ run_steps(struct adopter *a)
 	}
 	configure(a);
 	run_step(a, adoption_finish, "logins are recorded");
-	widen(a);
+	take_back(a);
 }
 
 static int
@@ -248,6 +274,7 @@ cli_adopt(struct cli *cli)
 	struct adopter a = {
 		.retire = cli->option[OPT_RETIRE] != NULL,
 		.dry_run = cli->option[OPT_DRY_RUN] != NULL,
+		.files = PTHREAD_RWLOCK_INITIALIZER,
 		.mutex = PTHREAD_MUTEX_INITIALIZER
 	};
 	struct hosts_table table = { 0 };

@@ -60,6 +60,7 @@ struct adoption {
 
 	int unready;		/* the last step passes it over */
 	int retired;
+	int undo;		/* the new blocks let nobody in */
 	int widen;		/* the second block is no longer needed */
 };
 
@@ -73,6 +74,11 @@ struct adopter {
 	struct hosts_table others;	/* every way to a host that we know */
 	char *backup;			/* of the configuration, or NULL */
 
+	/*
+	 * Hosts may share a file. Held for reading to append to one, and for
+	 * writing to replace one while others may be appending.
+	 */
+	pthread_rwlock_t files;
 	pthread_mutex_t mutex;		/* guards the device and no_key */
 	struct larch_notice no_key[2];	/* why no sk or plain key is made */
 };
