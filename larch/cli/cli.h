@@ -15,6 +15,8 @@ enum cli_option {
 	OPT_ACKNOWLEDGE, OPT_CHECK, OPT_CSV, OPT_DEVICE, OPT_FILE, OPT_FOLLOW,
 	OPT_JSON, OPT_LABEL, OPT_NAME, OPT_NOTIFY, OPT_OWNER, OPT_PASSPHRASE,
 	OPT_PRESIGNATURES, OPT_RESTORED, OPT_SINCE, OPT_KEEP_PRESIGNATURES,
+	OPT_CA, OPT_EXEC, OPT_ONCE, OPT_SAVE, OPT_SILENCE, OPT_STATE,
+	OPT_WEBHOOK,
 	OPT_TYPE, OPT_YES, NOPTIONS
 };
 
@@ -46,6 +48,8 @@ int	cli_revoke(struct cli *);
 int	cli_status(struct cli *);
 int	cli_thaw(struct cli *);
 int	cli_upgrade(struct cli *);
+int	cli_watch(struct cli *);
+int	cli_watch_code(struct cli *);
 int	cli_write_off(struct cli *);
 
 /* Prints the notice, if there is one, and empties it. */

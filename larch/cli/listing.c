@@ -254,8 +254,8 @@ put_differences(const struct larch_entry *e)
 	}
 }
 
-static void
-print_json(const struct larch_entry *e, const struct cells *c)
+static json_t *
+make_json(const struct larch_entry *e, const struct cells *c)
 {
 	json_t *claimed = jsonout_pack("{}"), *row = jsonout_pack("{}");
 
@@ -279,7 +279,17 @@ print_json(const struct larch_entry *e, const struct cells *c)
 	jsonout_set(row, "logs", json_details(e, LOG_URL));
 	jsonout_set(row, "log_times", json_details(e, LOG_TIME));
 	jsonout_set(row, "log_addresses", json_details(e, LOG_ADDRESS));
-	jsonout_print(row, JSON_COMPACT);
+	return row;
+}
+
+json_t *
+listing_json(struct listing *r, const struct larch_entry *e)
+{
+	struct cells c;
+
+	listing_start(r);
+	make_cells(&c, r, e);
+	return make_json(e, &c);
 }
 
 static void
@@ -352,7 +362,7 @@ listing_entry(struct listing *r, const struct larch_entry *e)
 	listing_start(r);
 	make_cells(&c, r, e);
 	if (r->format == LISTING_JSON)
-		print_json(e, &c);
+		jsonout_print(make_json(e, &c), JSON_COMPACT);
 	else if (r->format == LISTING_CSV)
 		print_csv(e, &c);
 	else

@@ -5,6 +5,7 @@
 #define LARCH_CLI_LISTING_H
 
 #include "larch/device/audit.h"
+#include "util/jsonout.h"
 
 enum listing_format {
 	LISTING_TABLE,
@@ -26,6 +27,8 @@ struct listing {
 /* Prints the heading, once, and learns host names from known_hosts. */
 void	listing_start(struct listing *);
 void	listing_entry(struct listing *, const struct larch_entry *);
+/* For LISTING_JSON: the entry's object, which the caller releases. */
+json_t	*listing_json(struct listing *, const struct larch_entry *);
 void	listing_end(struct listing *);
 
 #endif /* LARCH_CLI_LISTING_H */

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: ISC
-# ssh-larch, its manual page and its timer.
+# ssh-larch, its manual page and its systemd units.
 
 userunitdir = $(prefix)/lib/systemd/user
 
@@ -19,20 +19,21 @@ $(O)/ssh-larch: $(call objs,larch/cli/*.c) $(LARCH_DEVICE_OBJS) $(UTIL_OBJS) \
     $(P11OBJS) $(SKOBJS) $(SSH_LIBS)
 	$(LINK)
 
-$(O)/ssh-larch-check.service: $(TOP)/contrib/systemd/ssh-larch-check.service \
-    Makefile
+LARCH_UNITS = $(O)/ssh-larch-check.service $(O)/ssh-larch-watch.service
+
+$(LARCH_UNITS): $(O)/%: $(TOP)/contrib/systemd/% Makefile
 	@mkdir -p $(@D)
 	sed 's|@bindir@|$(bindir)|' $< >$@
 
-all: $(O)/ssh-larch $(O)/ssh-larch-check.service
+all: $(O)/ssh-larch $(LARCH_UNITS)
 
 install-files: install-ssh-larch
-install-ssh-larch: $(O)/ssh-larch $(O)/ssh-larch-check.service install-dirs
+install-ssh-larch: $(O)/ssh-larch $(LARCH_UNITS) install-dirs
 	$(MKDIR_P) $(DESTDIR)$(userunitdir)
 	$(INSTALL) -m 0755 $(STRIP_OPT) $(O)/ssh-larch $(DESTDIR)$(bindir)
 	$(INSTALL) -m 0644 $(TOP)/larch/cli/ssh-larch.1 \
 	    $(DESTDIR)$(mandir)/$(mansubdir)1
-	$(INSTALL) -m 0644 $(O)/ssh-larch-check.service \
+	$(INSTALL) -m 0644 $(LARCH_UNITS) \
 	    $(TOP)/contrib/systemd/ssh-larch-check.timer \
 	    $(DESTDIR)$(userunitdir)
 .PHONY: install-ssh-larch

@@ -47,9 +47,9 @@ incomplete(int r)
 	return r == SSH_ERR_INVALID_FORMAT || r == LARCH_E_CHECKSUM;
 }
 
-/* The parser takes a limited text, so a long one is tried in windows. */
+/* A parser takes a limited text, so a long one is tried in windows. */
 static int
-parse_recovery(const char *text, void *code)
+parse_windows(const char *text, void *code, int (*parse)(const char *, void *))
 {
 	char window[LARCH_MAX_CODE + 1];
 	size_t at, len = strlen(text);
@@ -57,12 +57,42 @@ parse_recovery(const char *text, void *code)
 
 	for (at = 0; at < len && incomplete(best); at += LARCH_MAX_CODE / 2) {
 		strlcpy(window, text + at, sizeof(window));
-		if ((r = larch_recovery_parse(window, code)) !=
-		    SSH_ERR_INVALID_FORMAT)
+		if ((r = parse(window, code)) != SSH_ERR_INVALID_FORMAT)
 			best = r;
 	}
 	explicit_bzero(window, sizeof(window));
 	return best;
+}
+
+static int
+recovery_in_window(const char *text, void *code)
+{
+	struct larch_watch_code other;
+	int r = larch_recovery_parse(text, code);
+
+	if (r == SSH_ERR_INVALID_FORMAT &&
+	    larch_watch_code_parse(text, &other) == 0)
+		r = LARCH_E_REFUSED;
+	explicit_bzero(&other, sizeof(other));
+	return r;
+}
+
+static int
+parse_recovery(const char *text, void *code)
+{
+	return parse_windows(text, code, recovery_in_window);
+}
+
+static int
+watch_code_in_window(const char *text, void *code)
+{
+	return larch_watch_code_parse(text, code);
+}
+
+static int
+parse_watch_code(const char *text, void *code)
+{
+	return parse_windows(text, code, watch_code_in_window);
 }
 
 /* Reads invitations into the places after the first "count". */
@@ -91,6 +121,10 @@ static const struct kind recovery = {
 	"Recovery code: ", "recovery code", "larch-recovery-", "an invitation",
 	parse_recovery
 };
+static const struct kind watch_code = {
+	"Watch code: ", "watch code", "larch-watch-", "a recovery code",
+	parse_watch_code
+};
 static const struct kind invitation = {
 	"Invitation: ", "invitation", "larch-invite-", "a recovery code",
 	parse_invitations
@@ -116,6 +150,10 @@ explain(struct cli *cli, const struct kind *w, int r)
 	case LARCH_E_OTHER_CODE:
 		return larch_fail(notice, "That is %s. Give the %s, which "
 		    "begins with \"%s\".", w->other, w->noun, w->prefix);
+	case LARCH_E_REFUSED:
+		return larch_fail(notice, "That is a watch code, which serves "
+		    "only \"ssh-larch watch\". Give the %s, which begins with "
+		    "\"%s\".", w->noun, w->prefix);
 	case SSH_ERR_NO_BUFFER_SPACE:
 		return larch_fail(notice, "That is too many invitations. An "
 		    "account has 1, 3 or 5 logs.");
@@ -239,6 +277,12 @@ int
 prompt_recovery(struct cli *cli, struct larch_recovery *code)
 {
 	return explain(cli, &recovery, ask(&recovery, &recovery, code));
+}
+
+int
+prompt_watch_code(struct cli *cli, struct larch_watch_code *code)
+{
+	return explain(cli, &watch_code, ask(&watch_code, &watch_code, code));
 }
 
 static int

@@ -15,6 +15,7 @@
  * or -1 with a notice. The caller wipes the result.
  */
 int	prompt_recovery(struct cli *, struct larch_recovery *);
+int	prompt_watch_code(struct cli *, struct larch_watch_code *);
 int	prompt_invitations(struct cli *,
 	    struct larch_invitation [LARCH_MAX_LOGS], u_int *count);
 

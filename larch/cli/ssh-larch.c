@@ -24,22 +24,29 @@ static struct cli cli;
 
 static const struct options_option options[] = {
 	{ "--acknowledge", INTO(ACKNOWLEDGE) },
+	{ "--ca", "FILE", INTO(CA) },
 	{ "--check", INTO(CHECK) },
 	{ "--csv", INTO(CSV) },
 	{ "--device", "DEVICE", INTO(DEVICE) },
 	{ "--dry-run", INTO(DRY_RUN) },
+	{ "--exec", "COMMAND", INTO(EXEC) },
 	{ "--follow", INTO(FOLLOW) },
 	{ "--json", INTO(JSON) },
 	{ "--keep-presignatures", INTO(KEEP_PRESIGNATURES) },
 	{ "--label", "TEXT", INTO(LABEL), .may_be_empty = 1 },
 	{ "--name", "NAME", INTO(NAME) },
 	{ "--notify", INTO(NOTIFY) },
+	{ "--once", INTO(ONCE) },
 	{ "--owner", INTO(OWNER), .why = "it takes the recovery code" },
 	{ "--presignatures", "N", INTO(PRESIGNATURES) },
 	{ "--restored", INTO(RESTORED) },
 	{ "--retire", INTO(RETIRE) },
+	{ "--save", INTO(SAVE) },
+	{ "--silence", "SECONDS", INTO(SILENCE) },
 	{ "--since", "TIME", INTO(SINCE) },
+	{ "--state", "DIR", INTO(STATE) },
 	{ "--type", "sk|ecdsa", INTO(TYPE) },
+	{ "--webhook", "URL", INTO(WEBHOOK) },
 	{ "--yes", INTO(YES) },
 	{ "-F", "CONFIG", INTO(CONFIG) },
 	{ "-f", "FILE", INTO(FILE) },
@@ -82,6 +89,10 @@ static const struct command {
 	{ { "thaw", "--owner DEVICE", 1, 1, NO_CODE }, cli_thaw },
 	{ { "upgrade", "--owner [--yes] [--keep-presignatures] [KEYFILE...]",
 	    0, LARCH_MAX_NAMES, NO_CODE }, cli_upgrade },
+	{ { "watch", "[--json] [--notify] [--exec] [--webhook [--ca]] "
+	    "[--silence] [--once] [--state] [-]", 0, 1, NULL }, cli_watch },
+	{ { "watch code", "--owner [--save [--state]]", 0, 0, NO_CODE },
+	    cli_watch_code },
 };
 
 static const struct options_program program = {

@@ -8,6 +8,8 @@
 #include "sshbuf.h"
 
 #include "larch/device/change-orders.h"
+#include "larch/device/watch-grant.h"
+#include "larch/owner/watch.h"
 
 const struct larch_freeze *
 larch_change_freeze_of(const struct larch_epoch *e,
@@ -126,6 +128,13 @@ larch_change_carry_orders(const struct larch_change *c,
 	if (!c->in_place && s->epoch->logs->count == 1 &&
 	    (count = freeze_unnamed(c, to)) == -1)
 		return -1;
+	/* New logs get no statement of an earlier epoch, so repeat this one. */
+	if (to != s->epoch && to->watch == NULL &&
+	    larch_epoch_watch(to) != NULL) {
+		if (larch_watch_offer(c->session, to, &d) != 0)
+			return -1;
+		count++;
+	}
 	for (i = 0; i < known; i++) {
 		if (!is_lacking(c, l->documents[i], to))
 			continue;

@@ -13,6 +13,7 @@
 /*
  * Signs each such order that the epoch lacks into it, and offers them to the
  * logs without a refresh. The epoch is the change's source or its new list.
+ * A new list with the same owner's key gets its source's watch key too.
  * Returns how many it signed, or -1 with the session's notice.
  */
 int	larch_change_carry_orders(const struct larch_change *,

@@ -22,6 +22,8 @@ struct larch_client {
 
 	/* Fetch the pins anyway, once, in case a key has been retired. */
 	int recheck_pins;
+	/* The key is a watch code's, which changes the words for refusals. */
+	int watching;
 	/* If not 0, the larch_now_ms() by which all requests must end. */
 	int64_t deadline;
 	/* If set, raising it makes requests fail at once, as unreachable. */

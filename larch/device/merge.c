@@ -94,7 +94,8 @@ may_anchor(const struct larch_survey *s, const struct source *from,
 {
 	if (s->code == NULL)
 		return SAME(s->pin, e->list->id);
-	if (!SAME(s->owners[0].key.public, e->key) ||
+	if (memcmp(e->key, s->watch != NULL ? s->watch->owner :
+	    s->owners[0].key.public, LARCH_PUBLIC_LEN) != 0 ||
 	    !larch_epoch_is_switched(e) ||
 	    (quorum_says_gone(s, e) && !(last_resort && is_served(s, e))))
 		return 0;

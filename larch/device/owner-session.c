@@ -376,6 +376,18 @@ larch_session_open(struct larch_session *s, const struct larch_recovery *code,
 }
 
 void
+larch_session_watch(struct larch_session *s,
+    const struct larch_watch_code *code, struct larch_notice *notice)
+{
+	memset(s, 0, sizeof(*s));
+	s->notice = notice;
+	s->survey = (struct larch_survey){
+		.notice = notice, .code = &s->code, .watch = code
+	};
+	memcpy(s->owner.key.public, code->owner, sizeof(code->owner));
+}
+
+void
 larch_session_close(struct larch_session *s)
 {
 	larch_survey_clear(&s->survey);

@@ -59,6 +59,13 @@ int	larch_session_open(struct larch_session *,
 	    const struct larch_recovery *, struct larch_device *local,
 	    struct larch_notice *);
 
+/*
+ * Starts a session that can only read, with a code that must outlive it. It
+ * sends nothing: give its survey the logs to start at, and refresh it.
+ */
+void	larch_session_watch(struct larch_session *,
+	    const struct larch_watch_code *, struct larch_notice *);
+
 /* Surveys the logs again, in at least two rounds, and saves the papers. */
 int	larch_session_refresh(struct larch_session *);
 void	larch_session_close(struct larch_session *);

@@ -73,6 +73,14 @@ static const struct refusal unknown_owner = {
 	"If the code was replaced, use the newer one; if the log was restored "
 	"from a backup, use the one that was valid then.", 0
 };
+static const struct refusal unknown_watch = {
+	"does not know this watch code",
+	"If it was restored from a backup, or was away when the code was made, "
+	"run \"ssh-larch watch code --owner\" again.", 0
+};
+static const struct refusal ended_watch = {
+	"says that this watch code has ended", "A rekey does that.", 0
+};
 
 int
 larch_refused(struct larch_client *c, const struct larch_reply *rep)
@@ -82,7 +90,9 @@ larch_refused(struct larch_client *c, const struct larch_reply *rep)
 
 	if (rep->error == LARCH_ERR_UNAUTHORIZED &&
 	    larch_route_signer(rep->route) == LARCH_BY_OWNER)
-		what = &unknown_owner;
+		what = c->watching ? &unknown_watch : &unknown_owner;
+	else if (rep->error == LARCH_ERR_REVOKED && c->watching)
+		what = &ended_watch;
 	else if (rep->error != LARCH_OK &&
 	    rep->error < sizeof(refusals) / sizeof(*refusals))
 		what = &refusals[rep->error];

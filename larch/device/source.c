@@ -117,6 +117,8 @@ open_row(struct reading *r, const struct larch_manifest_row *row)
 	if (may_go_on(r) != 0 || larch_trail_open_index(t, row->index) != 0)
 		return -1;
 	larch_source_was_alive(s, t->enrolled);
+	if (t->known != 0 && t->known >= t->target.count)
+		t->chain = t->target;
 	return 0;
 }
 

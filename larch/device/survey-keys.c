@@ -9,6 +9,7 @@
 #include "larch/device/memory.h"
 #include "larch/device/survey-keys.h"
 #include "larch/owner/older.h"
+#include "larch/owner/watch.h"
 
 const struct larch_owner *
 larch_survey_owner(const struct larch_survey *s,
@@ -55,7 +56,10 @@ insert(struct larch_survey *s, const struct larch_recovery *code, int first)
 		memcpy(secrets[count++], s->secrets[i], LARCH_SECRET_LEN);
 	}
 	i = first ? 0 : count++;
-	larch_owner_derive(&owners[i], code);
+	if (s->watch != NULL)
+		larch_watch_keys(&owners[i], s->watch);
+	else
+		larch_owner_derive(&owners[i], code);
 	memcpy(secrets[i], code->secret, LARCH_SECRET_LEN);
 	larch_survey_keys_clear(s);
 	s->owners = owners;

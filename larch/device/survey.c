@@ -92,6 +92,7 @@ add(struct larch_survey *s, const struct larch_log *log,
 		return NULL;
 	}
 	c->mirror.as_owner = s->code != NULL;
+	c->own_client.watching = s->watch != NULL;
 	c->budget = BUDGET * (int64_t)patience_ms(s);
 	return s->contacts[s->ncontacts++] = c;
 }
@@ -375,7 +376,7 @@ plan_round(struct larch_survey *s, struct round *round, int moved)
 		if (!is_wanted(c) || c->skipped || c->done)
 			continue;
 		t = add_turn(s, round, c);
-		if (c->may_lack && takes_loads(c) &&
+		if (c->may_lack && s->watch == NULL && takes_loads(c) &&
 		    larch_merge_lacking(&t->errand.load, s, c) != 0)
 			return no_memory(s);
 		c->may_lack = 0;

@@ -28,6 +28,8 @@ struct larch_survey {
 	const struct larch_recovery *code;	/* the owner's, or NULL */
 	const struct larch_key *key;		/* or else the device's */
 	u_char pin[LARCH_HASH_LEN];		/* its epoch, or zeros */
+	/* If set, its keys stand in for the code's, and nothing is carried. */
+	const struct larch_watch_code *watch;
 	int narrow;	/* ask only the logs of the anchor and what follows */
 	int patience_ms;	/* for one of several logs; 0 for the usual */
 

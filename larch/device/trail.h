@@ -25,6 +25,7 @@ struct larch_trail {
 	struct larch_chain target;	/* where the log says the trail ends */
 	uint64_t enrolled;		/* when the log says the device came */
 	uint64_t acknowledged;		/* so many records raise no alarm */
+	uint64_t known;		/* a legacy with no more records is not read */
 
 	int broken;			/* records are missing or altered */
 	struct larch_sealed_catalog sealed;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* The contents of invitations and recovery codes. */
+/* The contents of invitations, recovery codes and watch codes. */
 
 #include "includes.h"
 
@@ -172,6 +172,22 @@ recovery_fields(struct larch_codec *c, void *arg)
 		memcpy(code->first_log, code->logs.log[0].id, LARCH_HASH_LEN);
 }
 
+static void
+watch_fields(struct larch_codec *c, void *arg)
+{
+	struct larch_watch_code *code = arg;
+
+	version_field(c, CODE_VERSION, CODE_VERSION);
+	larch_codec_fixed(c, code->owner);
+	larch_codec_fixed(c, code->seed);
+	larch_codec_fixed(c, code->wrapping_secret);
+	larch_codec_fixed(c, code->voucher_key);
+	logs_fields(c, &code->logs, 1);
+}
+
+static const struct code_kind watch = {
+	"larch-watch", "larch-recovery", 0, watch_fields
+};
 static const struct code_kind invitation = {
 	"larch-invite", "larch-recovery", 0, invitation_fields
 };
@@ -246,6 +262,18 @@ int
 larch_recovery_parse(const char *text, struct larch_recovery *code)
 {
 	return parse(&recovery, text, code, sizeof(*code));
+}
+
+int
+larch_watch_code_format(const struct larch_watch_code *code, char **textp)
+{
+	return format(&watch, code, &code->logs, textp);
+}
+
+int
+larch_watch_code_parse(const char *text, struct larch_watch_code *code)
+{
+	return parse(&watch, text, code, sizeof(*code));
 }
 
 /*

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* The two texts that people carry: invitations and recovery codes. */
+/* The texts that people carry: invitations, recovery codes and watch codes. */
 
 #ifndef LARCH_OWNER_CODE_H
 #define LARCH_OWNER_CODE_H
@@ -37,6 +37,15 @@ struct larch_recovery {
 	struct larch_logs logs;
 };
 
+/* It opens every record of the account, so wipe it. See watch.h. */
+struct larch_watch_code {
+	u_char owner[LARCH_PUBLIC_LEN];		/* the owner's public key */
+	u_char seed[LARCH_SEED_LEN];		/* of the watch key */
+	u_char wrapping_secret[32];
+	u_char voucher_key[LARCH_HASH_LEN];
+	struct larch_logs logs;			/* with their ids */
+};
+
 /* Is the first log the only one? Such a code is written as version 1. */
 int	larch_recovery_is_first(const struct larch_recovery *);
 
@@ -59,6 +68,7 @@ void	larch_invitation_token(u_char token[LARCH_TOKEN_LEN],
 /* One line, without a newline. SSH_ERR_INVALID_ARGUMENT for bad logs. */
 int	larch_invitation_format(const struct larch_invitation *, char **textp);
 int	larch_recovery_format(const struct larch_recovery *, char **textp);
+int	larch_watch_code_format(const struct larch_watch_code *, char **textp);
 
 /*
  * These ignore spacing, dashes, quotes and case. They return
@@ -68,6 +78,9 @@ int	larch_recovery_format(const struct larch_recovery *, char **textp);
  */
 int	larch_invitation_parse(const char *, struct larch_invitation *);
 int	larch_recovery_parse(const char *, struct larch_recovery *);
+
+/* The same, where the other kind is a recovery code. */
+int	larch_watch_code_parse(const char *, struct larch_watch_code *);
 
 /*
  * Reads one or more invitations from a text, however it is spaced or broken

@@ -22,7 +22,7 @@ static u_int
 count_signers(const struct larch_document *d)
 {
 	return d->type == LARCH_DOC_LIST || d->type == LARCH_DOC_SWITCH ||
-	    d->type == LARCH_DOC_JOIN ? 2 : 1;
+	    d->type == LARCH_DOC_JOIN || d->type == LARCH_DOC_WATCH ? 2 : 1;
 }
 
 /* A count or a length that leaves room for a later release. */
@@ -242,6 +242,8 @@ code_body(struct larch_codec *c, struct larch_document *d)
 		return;
 	case LARCH_DOC_CLOSE:
 		code_close(c, &d->close);
+		return;
+	case LARCH_DOC_WATCH:
 		return;
 	}
 	if (c->error == 0)

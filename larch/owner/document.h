@@ -49,7 +49,8 @@ enum larch_document_type {
 	LARCH_DOC_THAW = 11,
 	LARCH_DOC_DEPART = 12,
 	LARCH_DOC_RECEIPTS = 13,
-	LARCH_DOC_CLOSE = 14
+	LARCH_DOC_CLOSE = 14,
+	LARCH_DOC_WATCH = 20	/* its second signer is the watch key */
 };
 
 #define LARCH_MEMBER_KEYS	0x01	/* the list has its X and archive */
@@ -230,8 +231,8 @@ struct larch_document {
 
 /*
  * Appends the document to the buffer, and sets its id and nonce. Lists,
- * switches and joins take a second key, and for the others it is NULL. The
- * arrays stay the caller's, so do not free such a document.
+ * switches, joins and WATCH take a second key, and for the others it is NULL.
+ * The arrays stay the caller's, so do not free such a document.
  */
 int	larch_document_sign(struct sshbuf *, struct larch_document *,
 	    const struct larch_key *, const struct larch_key *second);

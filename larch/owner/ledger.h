@@ -44,6 +44,7 @@ struct larch_epoch {
 	const struct larch_document *receipts;	/* its first RECEIPTS */
 	const struct larch_document *close;	/* its first CLOSE */
 	const struct larch_document *closure;	/* that, or else its list's */
+	const struct larch_document *watch;	/* its own; see watch.h */
 	int dropped;	/* by the switch to a list that names it */
 	int in_place;	/* it and its source have one and the same log */
 	int overtaken;	/* it is in place, and its source changed meanwhile */

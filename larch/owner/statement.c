@@ -314,6 +314,12 @@ larch_apply_statement(struct larch_ledger *l, const struct larch_document *d,
 		return apply_to_device(l, d, e);
 	case LARCH_DOC_OPEN:
 		return 0;
+	case LARCH_DOC_WATCH:
+		/* Of two, the higher id holds, in whatever order they come. */
+		if (e->watch == NULL ||
+		    memcmp(d->id, e->watch->id, sizeof(d->id)) > 0)
+			e->watch = d;
+		return 0;
 	default:
 		return SSH_ERR_INVALID_ARGUMENT;
 	}

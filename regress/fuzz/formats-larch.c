@@ -88,6 +88,7 @@ run_code(struct sshbuf *in)
 {
 	struct larch_invitation invitation;
 	struct larch_recovery recovery;
+	struct larch_watch_code watch;
 	struct larch_invitation several[3];
 	char *text = fuzz_text(in);
 	u_int count;
@@ -100,6 +101,8 @@ run_code(struct sshbuf *in)
 		OK(larch_invitation_format(&invitation, &text));
 	else if (larch_recovery_parse(text, &recovery) == 0)
 		OK(larch_recovery_format(&recovery, &text));
+	else if (larch_watch_code_parse(text, &watch) == 0)
+		OK(larch_watch_code_format(&watch, &text));
 	else
 		return -1;
 	free(text);
@@ -126,7 +129,12 @@ each_code(void (*fn)(const char *))
 	} };
 	struct larch_invitation invitation = { .logs = { 1, { LOG } } };
 	struct larch_recovery recovery = { .logs = { 1, { LOG } } };
+	struct larch_watch_code watch = { .logs = three };
+	char *text;
 
+	OK(larch_watch_code_format(&watch, &text));
+	fn(text);
+	free(text);
 	emit(fn, &invitation, NULL);
 	emit(fn, NULL, &recovery);
 	invitation.inviter = LARCH_INVITER_OWNER;

@@ -280,6 +280,7 @@ apply(struct call *c, struct account *a, const struct larch_document *d)
 	case LARCH_DOC_LIST:
 	case LARCH_DOC_DEPART:
 	case LARCH_DOC_RECEIPTS:
+	case LARCH_DOC_WATCH:
 		break;
 	}
 	return store_follow_account(c->store, a);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "larch/log/service/call.h"
+#include "larch/log/store/store-watch.h"
 
 int
 call_refuse(struct call *c, enum larch_error error, const char *fmt, ...)
@@ -21,13 +22,43 @@ call_refuse(struct call *c, enum larch_error error, const char *fmt, ...)
 }
 
 int
+call_require_no_watcher(struct call *c)
+{
+	return !c->watching ? 0 : call_refuse(c, LARCH_ERR_UNAUTHORIZED,
+	    "a watch code can only read");
+}
+
+/*
+ * Watch keys are looked up first. Otherwise the holder of a watch code could
+ * found an account with its key, and so blind the other watchers.
+ */
+static int
+authenticate_owner(struct call *c)
+{
+	uint64_t account, active;
+	int r;
+
+	r = store_watch_find(c->store, c->request.signer, &account, &active);
+	if (r == DB_NO_ROW)
+		return store_account_find(c->store, c->request.signer,
+		    &c->account);
+	c->watching = 1;
+	if (r != 0 || (!(c->handler->flags & ROUTE_IF_WATCHING) &&
+	    (r = call_require_no_watcher(c)) != 0))
+		return r;
+	if (!active)
+		return call_refuse(c, LARCH_ERR_REVOKED,
+		    "this watch code has ended");
+	return store_account_get(c->store, account, &c->account);
+}
+
+int
 call_authenticate(struct call *c, int lock)
 {
 	int r;
 
 	if (larch_route_signer(c->request.route) == LARCH_BY_OWNER)
-		r = store_account_find(c->store, c->request.signer,
-		    &c->account);
+		r = authenticate_owner(c);
 	else
 		r = store_device_find(c->store, c->request.signer, lock,
 		    &c->device);

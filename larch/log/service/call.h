@@ -27,6 +27,7 @@ struct call {
 
 	struct account_row account;	/* of an owner who signed */
 	struct device device;		/* that signed, or the owner means */
+	int watching;			/* that account's watch key signed */
 
 	/* Unusual work, in requests. The signer pays even after a refusal. */
 	u_int cost;
@@ -42,6 +43,7 @@ struct call {
 #define ROUTE_NAMES_DEVICE	0x20	/* the owner names one of theirs */
 #define ROUTE_ERASES		0x40	/* scrub the database afterwards */
 #define ROUTE_IF_REVOKED	0x80	/* open to a revoked device */
+#define ROUTE_IF_WATCHING	0x1000	/* open to a watch key */
 
 struct route_handler {
 	int flags;
@@ -59,6 +61,9 @@ int	call_refuse(struct call *, enum larch_error, const char *fmt, ...)
 
 /* Finds the signer and sets the call's account or device, or refuses. */
 int	call_authenticate(struct call *, int lock);
+
+/* Refuses if a watch key signed. */
+int	call_require_no_watcher(struct call *);
 
 /* Refuses unless that signer may use the route now. */
 int	call_authorize(struct call *, int lock);

@@ -172,6 +172,8 @@ route_documents(struct call *c)
 	struct account a = { 0 };
 	int r, done = 0;
 
+	if (offered != 0 && (r = call_require_no_watcher(c)) != 0)
+		return r;
 	if (offered != 0 && (c->device.info.flags & LARCH_DEVICE_ENROLLING))
 		return call_refuse(c, LARCH_ERR_CONFLICT,
 		    "this device has not finished enrolling");
@@ -194,6 +196,6 @@ ROUTE_HANDLER(DOCUMENTS) = {
 };
 
 ROUTE_HANDLER(OWNER_DOCUMENTS) = {
-	.flags = ROUTE_IF_SUSPENDED,
+	.flags = ROUTE_IF_SUSPENDED | ROUTE_IF_WATCHING,
 	.run = route_documents,
 };

@@ -93,7 +93,7 @@ ROUTE_HANDLER(OWNER_PIECES_HELD) = {
 };
 
 ROUTE_HANDLER(OWNER_PIECE) = {
-	.flags = ROUTE_IF_SUSPENDED,
+	.flags = ROUTE_IF_SUSPENDED | ROUTE_IF_WATCHING,
 	.run = route_owner_get,
 };
 

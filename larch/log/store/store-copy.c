@@ -30,6 +30,7 @@ static const struct table {
 	{ "holdings", 0 },
 	{ "shares", 0 },
 	{ "owner_keys", 0 },
+	{ "watch_keys", 0 },
 	{ "invitations", 1 },
 };
 

@@ -9,6 +9,7 @@
 #include "xmalloc.h"
 
 #include "larch/log/store/store-follow.h"
+#include "larch/log/store/store-watch.h"
 
 #define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
 
@@ -201,7 +202,8 @@ follow_owners(struct follower *f)
 	int r;
 
 	if ((r = store_owners_retire(f->store, f->number)) != 0 ||
-	    (r = note_owners(f)) != 0)
+	    (r = note_owners(f)) != 0 ||
+	    (r = store_watch_follow(f->store, f->number, epochs, n)) != 0)
 		return r;
 	while (n-- > 0) {
 		larch_key_id(epochs[n]->key, id);

@@ -154,6 +154,13 @@ static const char * const add_labels[] = {
 	NULL
 };
 
+static const char * const add_watch_keys[] = {
+	"CREATE TABLE watch_keys (id BYTEA PRIMARY KEY, "
+	    "account BIGINT NOT NULL, active BIGINT NOT NULL)",
+	"CREATE INDEX watch_keys_by_account ON watch_keys (account)",
+	NULL
+};
+
 /* Entry n leads from version n to n + 1. Never change one: add another. */
 static const char * const * const migrations[] = {
 	version_1, record_kinds, add_marks, add_documents, add_live,
@@ -161,6 +168,7 @@ static const char * const * const migrations[] = {
 	add_legacies,
 	add_holdings,
 	add_labels,
+	add_watch_keys,
 };
 
 #define VERSION	(sizeof(migrations) / sizeof(*migrations))

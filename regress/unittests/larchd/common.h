@@ -84,5 +84,6 @@ void	test_several(void);
 void	test_store(void);
 void	test_sqlite(void);
 void	test_service(void);
+void	test_watch(void);
 
 #endif /* REGRESS_LARCHD_COMMON_H */

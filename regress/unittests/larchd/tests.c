@@ -215,6 +215,7 @@ tests(void)
 	test_forced();
 	test_restore();
 	test_legacy();
+	test_watch();
 	test_service();
 	test_store();
 	test_sqlite();
