@@ -54,6 +54,13 @@ int	larch_device_init(struct larch_device *,
 	    struct larch_notice *);
 void	larch_device_close(struct larch_device *);
 
+/* Opens the folder, once. The second explains that it holds no device. */
+int	larch_folder_open(struct larch_device *);
+int	larch_folder_not_enrolled(struct larch_device *);
+
+/* Deletes a file durably, if it is there. */
+int	larch_folder_remove(struct larch_device *, const char *file);
+
 /* Returns 0 only if the folder is known to lack that file. */
 int	larch_device_has(const struct larch_device *, const char *file);
 

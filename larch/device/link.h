@@ -41,7 +41,7 @@ int	larch_link_acquire(struct larch_link *);
 int	larch_link_save(struct larch_link *);
 void	larch_link_release(struct larch_link *);
 
-/* The rest is for device.c and moving.c. */
+/* The rest is for the files that load and move a device. */
 
 void	larch_link_init(struct larch_link *, struct larch_device *);
 void	larch_link_close(struct larch_link *);

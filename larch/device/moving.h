@@ -24,6 +24,9 @@ int	larch_device_move(struct larch_device *,
 /* The logs of its links. */
 void	larch_device_logs(const struct larch_device *, struct larch_logs *);
 
+/* Are these the logs of its links? */
+int	larch_links_are(const struct larch_device *, const struct larch_logs *);
+
 /* For an enrolment: makes links for a device that has its id. */
 int	larch_links_open(struct larch_device *, const struct larch_logs *);
 

@@ -12,9 +12,6 @@
 #include "larch/device/parallel.h"
 #include "larch/device/source.h"
 
-/* The most records that all trails of a source hold in their pages. */
-#define PAGE_BUDGET	(16 * LARCH_MAX_PAGE)
-
 /*
  * The limits, for each second of larch_timeout(). A source earns more time with
  * each device and each intact record, which a log cannot make up by itself.
@@ -63,19 +60,6 @@ larch_source_trail(struct larch_source *s, struct larch_subject *subject)
 		s->ntrails++;
 	}
 	return *t;
-}
-
-uint32_t
-larch_source_page_size(const struct larch_source *s)
-{
-	return MAXIMUM(1, MINIMUM(LARCH_MAX_PAGE, PAGE_BUDGET / s->ntrails));
-}
-
-void
-larch_source_was_alive(struct larch_source *s, uint64_t when)
-{
-	if (when > s->lost_from && when <= s->lost_until)
-		s->lost_from = when;
 }
 
 /* Sets the deadline of the next requests, unless a limit has been reached. */

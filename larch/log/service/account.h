@@ -34,6 +34,10 @@ int	account_run(struct call *,
  */
 int	account_begin(struct call *, struct account *);
 
+/* Sets "fault" if the account was introduced, and another has this list. */
+int	account_check_twin(struct call *, const struct account *,
+	    const struct larch_document *first, const char **fault);
+
 /* Does this epoch of the account's ledger serve at this log? */
 int	account_serves(const struct call *, const struct account *,
 	    const struct larch_epoch *);
@@ -49,6 +53,9 @@ int	account_require_open(struct call *, const struct account_row *);
  */
 int	account_offer(struct call *, struct account *, struct larch_document *,
 	    const char **fault);
+
+/* The same, but a document that is refused fails the whole call. */
+int	account_take(struct call *, struct account *, struct larch_document *);
 
 void	account_clear(struct account *);
 

@@ -73,17 +73,6 @@ admission_parse(struct call *c, const struct sshbuf *bytes,
 	    "the document is of the wrong type for this step");
 }
 
-int
-admission_offer(struct call *c, struct account *a, struct larch_document *d)
-{
-	const char *fault;
-	int r;
-
-	if ((r = account_offer(c, a, d, &fault)) == 0 && fault != NULL)
-		return call_refuse(c, LARCH_ERR_CONFLICT, "%s", fault);
-	return r;
-}
-
 /*
  * With several logs the owner signs the end of the invitation. One that a log
  * opened before its restore ends no later than a lifetime after that.

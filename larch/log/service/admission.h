@@ -57,8 +57,4 @@ int	admission_admit(struct call *, struct account *,
 int	admission_parse(struct call *, const struct sshbuf *,
 	    enum larch_document_type, struct larch_document **);
 
-/* As account_offer(), but a fault refuses the whole request. */
-int	admission_offer(struct call *, struct account *,
-	    struct larch_document *);
-
 #endif /* LARCH_LOG_SERVICE_ADMISSION_H */

@@ -79,7 +79,7 @@ join_account(struct call *c, struct account *a, const struct larch_epoch **e)
 	larch_key_id(d->signer[0], id);
 	*e = larch_ledger_epoch(&a->ledger, d->epoch);
 	if (SAME(id, c->device.info.id))
-		return admission_offer(c, a, d);
+		return account_take(c, a, d);
 	larch_document_free(d);
 	return call_refuse(c, LARCH_ERR_CONFLICT,
 	    "the join is for another invitation");

@@ -127,7 +127,7 @@ learn_invitation(struct call *c, struct account *a, struct invitation *inv)
 		larch_document_free(d);
 		return r;
 	}
-	if ((r = admission_offer(c, a, d)) != 0 ||
+	if ((r = account_take(c, a, d)) != 0 ||
 	    (r = admission_invite(c, a, larch_ledger_find(&a->ledger, id), 0,
 	    &opened)) != 0)
 		return r;

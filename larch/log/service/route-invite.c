@@ -38,7 +38,7 @@ invite(struct call *c, struct account *a)
 		return r;
 	memcpy(id, d->id, sizeof(id));
 	known = larch_ledger_find(&a->ledger, id) != NULL;
-	if ((r = admission_offer(c, a, d)) != 0)
+	if ((r = account_take(c, a, d)) != 0)
 		return r;
 	taken = larch_ledger_find(&a->ledger, id);
 	if ((r = find_open(c, a, taken, &inv)) == 0) {
