@@ -21,6 +21,7 @@ offers "--since" ssh-larch audit --json --s
 offers "adopt add" ssh-larch ad
 offers "--dry-run --retire --yes" ssh-larch adopt --
 offers "--json" ssh-larch coverage --
+offers "--html" ssh-larch audit --ht
 offers "upgrade" ssh-larch u
 offers "--keep-presignatures --owner --yes" ssh-larch upgrade --
 offers "--type" ssh-larch register name --t

@@ -12,6 +12,7 @@
 
 #include "larch/cli/format.h"
 #include "larch/cli/listing.h"
+#include "larch/cli/page.h"
 #include "larch/cli/roster.h"
 #include "larch/cli/since.h"
 #include "larch/device/alarm.h"
@@ -27,6 +28,7 @@ struct audit {
 	struct larch_session account;	/* with --owner */
 	u_char only[LARCH_ID_LEN];	/* with --device */
 	struct listing listing;
+	struct page *page;		/* with --html */
 	/* What was not read. It is kept apart, so no warning crowds it out. */
 	struct larch_notice gaps;
 	int incomplete;
@@ -45,6 +47,10 @@ read_options(struct audit *a)
 
 	if (given(a, OPT_JSON) + given(a, OPT_CSV) > 1)
 		return larch_fail(&cli->notice, "Choose --json or --csv.");
+	if (given(a, OPT_HTML) && (given(a, OPT_JSON) || given(a, OPT_CSV) ||
+	    given(a, OPT_FOLLOW) || given(a, OPT_ACKNOWLEDGE)))
+		return larch_fail(&cli->notice, "--html takes no --json, "
+		    "--csv, --follow or --acknowledge.");
 	if (given(a, OPT_FOLLOW) + given(a, OPT_CHECK) +
 	    given(a, OPT_ACKNOWLEDGE) > 1)
 		return larch_fail(&cli->notice, "Choose one of --follow, "
@@ -66,7 +72,7 @@ read_options(struct audit *a)
 		    "2031-01-30, \"2031-01-30 14:00\" or 2031-01-30T14:00:00Z, "
 		    "or an age such as 90m, 12h or 7d. For a zone other than "
 		    "UTC or this machine's, give its offset, such as +02:00.");
-	if (given(a, OPT_JSON))
+	if (given(a, OPT_JSON) || given(a, OPT_HTML))
 		a->listing.format = LISTING_JSON;
 	else if (given(a, OPT_CSV))
 		a->listing.format = LISTING_CSV;
@@ -103,7 +109,9 @@ drain(struct audit *a)
 
 	while (!ferror(stdout) &&
 	    (r = larch_audit_next(&a->core, &e, &finding)) == 1) {
-		if (finding || !given(a, OPT_CHECK))
+		if (a->page != NULL)
+			page_add(a->page, &a->listing, &e, finding);
+		else if (finding || !given(a, OPT_CHECK))
 			listing_entry(&a->listing, &e);
 	}
 	return r == -1 ? -1 : 0;
@@ -210,6 +218,26 @@ print_verdict(const struct audit *a)
 	    ": found nothing wrong.");
 }
 
+/* A failure has a notice of its own, so that no warning crowds it out. */
+static int
+write_page(struct audit *a, int findings)
+{
+	struct page_verdict verdict = { findings, a->incomplete,
+	    a->cli->notice.text, a->gaps.text };
+	struct larch_notice failure = { "" };
+	int r = page_write(a->page, &a->core, &verdict, &failure);
+
+	cli_tell(&failure);
+	if (r == 0) {
+		printf("Wrote %llu record%s to ",
+		    (unsigned long long)a->core.total,
+		    a->core.total == 1 ? "" : "s");
+		format_put_column(a->cli->option[OPT_HTML], 0);
+		putchar('\n');
+	}
+	return r;
+}
+
 static int
 audit(struct audit *a)
 {
@@ -217,6 +245,9 @@ audit(struct audit *a)
 
 	if (read_options(a) != 0)
 		return EXIT_USAGE;
+	if (given(a, OPT_HTML) && (a->page = page_new(a->cli->option[OPT_HTML],
+	    &a->cli->notice)) == NULL)
+		return EXIT_FAILURE;
 	if ((given(a, OPT_OWNER) && open_as_owner(a) != 0) ||
 	    larch_audit_aim(&a->core) != 0)
 		return -1;
@@ -227,6 +258,9 @@ audit(struct audit *a)
 	if (given(a, OPT_FOLLOW))
 		return follow(a);
 	findings = judge(a);
+	if (a->page != NULL && write_page(a, findings) != 0)
+		return findings && given(a, OPT_CHECK) ? EXIT_FINDINGS :
+		    EXIT_FAILURE;
 	if (given(a, OPT_ACKNOWLEDGE))
 		return acknowledge(a);
 	if (!given(a, OPT_CHECK))
@@ -307,6 +341,7 @@ cli_audit(struct cli *cli)
 	cli_tell(&a.gaps);
 	larch_audit_clear(&a.core);
 	listing_end(&a.listing);
+	page_free(a.page);
 	larch_session_close(&a.account);
 	return r;
 }

@@ -31,6 +31,7 @@ static const struct options_option options[] = {
 	{ "--dry-run", INTO(DRY_RUN) },
 	{ "--exec", "COMMAND", INTO(EXEC) },
 	{ "--follow", INTO(FOLLOW) },
+	{ "--html", "FILE", INTO(HTML) },
 	{ "--json", INTO(JSON) },
 	{ "--keep-presignatures", INTO(KEEP_PRESIGNATURES) },
 	{ "--label", "TEXT", INTO(LABEL), .may_be_empty = 1 },
@@ -69,9 +70,9 @@ static const struct command {
 	{ { "register", "NAME [--type] [-f] [-N]", 1, 1, NULL }, cli_register },
 	{ { "status", "[--json]", 0, 0, NULL }, cli_status },
 	{ { "logs", "[--json]", 0, 0, NULL }, cli_logs },
-	{ { "audit", "[--owner [--device]] [--json | --csv] [--since] [--name] "
-	    "[--follow | --check [--notify] | --acknowledge]",
-	    0, 0, NO_CODE }, cli_audit },
+	{ { "audit", "[--owner [--device]] [--json | --csv | --html] "
+	    "[--since] [--name] [--follow | --check [--notify] | "
+	    "--acknowledge]", 0, 0, NO_CODE }, cli_audit },
 	{ { "refill", "[--presignatures]", 0, 0, NULL }, cli_refill },
 	{ { "approve", "--owner [DEVICE [BATCH] | --restored [DEVICE...]]",
 	    0, LARCH_MAX_DEVICES, NO_CODE }, cli_approve },
