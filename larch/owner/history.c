@@ -87,14 +87,31 @@ compare_hashes(const void *a, const void *b)
 	return memcmp(a, b, LARCH_HASH_LEN);
 }
 
-/* Notes which of the epoch's logs say, in this CLOSE, that it is gone. */
+/*
+ * A log may once have called an epoch gone that it holds now, as when a restore
+ * had lost it. An old code must not be able to erase the epochs after its own
+ * with that answer. So a CLOSE reaches only lower epochs, and attempts out of
+ * those or of its own.
+ */
+static int
+is_closed_by(const struct larch_epoch *e, const struct larch_epoch *closed)
+{
+	if (larch_epoch_is_switched(e))
+		return larch_epoch_compare(e, closed) < 0;
+	return larch_epoch_compare(e->source, closed) <= 0;
+}
+
+/* Notes which logs of "e" say, in a CLOSE of "closed", that it is gone. */
 static void
-note_answers(struct larch_epoch *e, const struct larch_close *close)
+note_answers(struct larch_epoch *e, const struct larch_epoch *closed,
+    const struct larch_close *close)
 {
 	const struct larch_gone *a;
 	uint32_t i;
 	int position;
 
+	if (!is_closed_by(e, closed))
+		return;
 	for (i = 0; i < close->count; i++) {
 		a = &close->answers[i];
 		if ((position = larch_logs_find(e->logs, a->log)) >= 0 &&
@@ -108,8 +125,7 @@ static int
 apply_list(struct larch_ledger *l, const struct larch_document *d,
     struct larch_epoch *source)
 {
-	struct larch_epoch *e;
-	uint32_t i;
+	struct larch_epoch *e, *other;
 	int r;
 
 	if ((r = source == NULL ? check_first_list(l, d) :
@@ -129,9 +145,9 @@ apply_list(struct larch_ledger *l, const struct larch_document *d,
 	e->in_place = source != NULL &&
 	    larch_list_is_in_place(&d->list, source);
 	e->closure = larch_ledger_find(l, d->list.closure);
-	for (i = 0; i < l->count; i++) {
-		if (l->documents[i]->type == LARCH_DOC_CLOSE)
-			note_answers(e, &l->documents[i]->close);
+	for (other = l->epochs; other != NULL; other = other->next) {
+		if (other->close != NULL)
+			note_answers(e, other, &other->close->close);
 	}
 	e->index = l->epochs == NULL ? 0 : l->epochs->index + 1;
 	e->next = l->epochs;
@@ -292,7 +308,7 @@ apply_close(struct larch_ledger *l, const struct larch_document *d,
 	}
 	l->answers += d->close.count;
 	for (other = l->epochs; other != NULL; other = other->next)
-		note_answers(other, &d->close);
+		note_answers(other, e, &d->close);
 	if (e->close == NULL)
 		e->close = e->closure = d;
 	return 0;

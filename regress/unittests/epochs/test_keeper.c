@@ -78,6 +78,17 @@ test_states(void)
 	STATE('B', e, SERVING);
 	TEST_DONE();
 
+	TEST_START("a closure erases nothing that came after a later switch");
+	e = move(first = found("ABC"), "ABC", &heir);
+	deal(high = list_out(e, "ABC"));
+	draft_close(first);
+	answer('A', e);
+	answer('A', high);
+	TAKEN(add());
+	STATE('A', e, SERVING);
+	STATE('A', high, WAITING);
+	TEST_DONE();
+
 	TEST_START("a log that was introduced never had the first shares");
 	first = found("A");
 	e = move(first, "A", &heir);
