@@ -72,11 +72,16 @@ larch_survey_is_gone_at(const struct larch_survey *s,
 
 	if (said != NULL)
 		return larch_state_is_gone(said->state);
-	if (c != NULL && c->state == LARCH_CONTACT_ABSENT)
+	if (c == NULL)
+		return 0;
+	if (c->state == LARCH_CONTACT_ABSENT)
 		return absence_covers(s, e);
-	/* It was offered the lists that may yet serve, and must know them. */
-	return larch_contact_is_sound(c) && s->anchor != NULL &&
-	    !larch_epoch_descends(e, s->anchor);
+	/*
+	 * It was offered the lists that may yet serve, and must know them. If
+	 * it shows none at all, another account there may have them.
+	 */
+	return larch_contact_is_sound(c) && c->mirror.ledger.first != NULL &&
+	    s->anchor != NULL && !larch_epoch_descends(e, s->anchor);
 }
 
 int

@@ -8,6 +8,22 @@
 #include "larch/log/service/call.h"
 #include "larch/log/service/rate.h"
 
+/*
+ * A key that a rekey has replaced gets neither an absence nor an empty account.
+ * Either would let an owner whose account was taken over believe that this log
+ * holds nothing.
+ */
+static int
+require_unknown(struct call *c)
+{
+	int r = store_owner_known(c->store, c->request.signer);
+
+	if (r == 0)
+		return call_refuse(c, LARCH_ERR_CONFLICT,
+		    "an account at this log has or had that owner's key");
+	return r == DB_NO_ROW ? 0 : r;
+}
+
 /* Leaves "known" 0 if the signer still needs the invitation. */
 static int
 find_invitation(struct call *c, struct invitation *inv, int *known)
@@ -34,7 +50,7 @@ find_invitation(struct call *c, struct invitation *inv, int *known)
 	if (inv->device != 0)
 		return call_refuse(c, LARCH_ERR_INVITATION,
 		    "a device has already used this invitation");
-	return 0;
+	return require_unknown(c);
 }
 
 /* This locks the whole log, so turn away strangers before that. */
@@ -71,22 +87,13 @@ route_introduce(struct call *c)
 	return store_invitation_spend(c->store, &inv);
 }
 
-/*
- * A key that a rekey has replaced gets no such answer. It would let an owner
- * whose account was taken over believe that this log holds nothing.
- */
 static int
 route_absence(struct call *c)
 {
 	int r;
 
 	/* A log that has gone back in time must not vouch for what it holds. */
-	if ((r = store_check(c->store)) != 0)
-		return r;
-	if ((r = store_owner_known(c->store, c->request.signer)) == 0)
-		return call_refuse(c, LARCH_ERR_CONFLICT,
-		    "an account at this log has or had that owner's key");
-	if (r != DB_NO_ROW)
+	if ((r = store_check(c->store)) != 0 || (r = require_unknown(c)) != 0)
 		return r;
 	larch_absence_make(larch_absence_of(&c->reply), c->request.signer,
 	    c->request.challenge, &c->store->keyring->identity);

@@ -169,22 +169,34 @@ follow_lock(struct follower *f)
 	return store_devices_release(f->store, f->number);
 }
 
-/* The keys of held epochs are noted too, so that the log never denies them. */
+static int
+note_key(struct follower *f, const struct larch_epoch *e)
+{
+	u_char id[LARCH_ID_LEN];
+
+	larch_key_id(e->key, id);
+	return store_owner_note(f->store, f->number, id, 0);
+}
+
+/*
+ * The keys of held epochs are noted too, so that the log never denies them. So
+ * is the key that dealt one, as another may have introduced the account.
+ */
 static int
 note_owners(struct follower *f)
 {
 	const struct larch_keeper k = store_keeper(f->store, f->account);
-	u_char id[LARCH_ID_LEN];
+	const struct larch_epoch *e;
 	uint32_t i;
 	int r;
 
 	r = store_owner_note(f->store, f->number, f->account->row.owner, 0);
 	for (i = 0; r == 0 && i < f->nkept; i++) {
-		if (larch_epoch_state(&k, f->kept[i].epoch) ==
-		    LARCH_EPOCH_PENDING)
+		e = f->kept[i].epoch;
+		if (larch_epoch_state(&k, e) == LARCH_EPOCH_PENDING)
 			continue;
-		larch_key_id(f->kept[i].epoch->key, id);
-		r = store_owner_note(f->store, f->number, id, 0);
+		if ((r = note_key(f, e)) == 0 && !f->kept[i].serves)
+			r = note_key(f, e->source);
 	}
 	return r;
 }

@@ -97,6 +97,22 @@ test_invitation(void)
 	set_up_old(&device, &owner, 0);
 	ASSERT_INT_EQ(is_absent(&owner), 0);
 	TEST_DONE();
+
+	TEST_START("a key that was replaced gets no second, empty account");
+	new_owner(&heir);
+	change_to(new_account(&device, &owner, THREE), THREE, &owner, &heir);
+	IS(invite(&ticket, NULL), OK);
+	REFUSED(introduce(&owner, &ticket), ERR_CONFLICT, "has or had");
+	TEST_DONE();
+
+	TEST_START("nor does a log deny the key that its shares were dealt by");
+	new_owner(&stranger);
+	e = list_to(draft_to(new_account(&device, &owner, "abc"), THREE),
+	    &owner, &stranger);
+	arrive(&stranger);
+	IS(deal_in(&stranger, e), OK);
+	ASSERT_INT_EQ(is_absent(&owner), 0);
+	TEST_DONE();
 }
 
 static void

@@ -123,6 +123,20 @@ test_every_list(void)
 	behave("D", HONEST);
 	ASSERT_INT_EQ(revoke_desktop(), 0);
 	TEST_DONE();
+
+	TEST_START("an account that stays empty is no answer");
+	e = found("ABC");
+	give("ABC", list_out(e, "DEF", OLD)->list);
+	give("ABC", switch_to(deal(e, "ABC", OLD)));
+	introduce("D", &owners[OLD].key);
+	behave("D", DEAF);
+	ASSERT_INT_EQ(open_with(OLD, "ABC", NULL), 0);
+	ASSERT_INT_EQ(revoke_desktop(), -1);
+	SAID("https://d.example has not confirmed");
+	behave("D", HONEST);
+	ASSERT_INT_EQ(open_with(OLD, "ABC", NULL), 0);
+	ASSERT_INT_EQ(revoke_desktop(), 0);
+	TEST_DONE();
 }
 
 /* A first visit is a standing, the roster and another standing. */
