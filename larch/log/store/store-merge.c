@@ -20,7 +20,7 @@
 #include "larch/log/store/store-follow.h"
 #include "larch/log/store/store-holding.h"
 #include "larch/log/store/store-legacy.h"
-#include "larch/log/store/store-merge-shares.h"
+#include "larch/log/store/store-merge-twin.h"
 #include "larch/log/store/store-merge.h"
 
 struct merge {
@@ -29,6 +29,7 @@ struct merge {
 	uint32_t count;
 	struct account_row account;	/* the same account in the log */
 	int arriving;			/* it had no device there */
+	const struct store *later;	/* the side where it came back */
 };
 
 static int
@@ -225,6 +226,30 @@ is_same_enrolment(struct merge *m, const struct device *b,
 	return same && memcmp(b->info.id, d->info.id, LARCH_ID_LEN) == 0;
 }
 
+/*
+ * A log that had lost a device made a new row when the owner dealt to it again.
+ * Sets "yes" if the two rows are those, and the later side's lists bear it out.
+ */
+static int
+came_back(struct merge *m, const struct device *b, const struct device *d,
+    int *yes)
+{
+	const struct store *later = d->info.enrolled > b->info.enrolled ?
+	    m->pair.log : m->pair.backup;
+	int r, strays = 0;
+
+	*yes = 0;
+	if (m->pair.to == 0 || d->account != m->pair.to ||
+	    memcmp(b->info.id, d->info.id, LARCH_ID_LEN) != 0)
+		return 0;
+	if (m->later != later &&
+	    (r = store_twin_strays(&m->pair, later, &strays)) != 0)
+		return r;
+	if ((*yes = !strays))
+		m->later = later;
+	return 0;
+}
+
 /* Looks for another enrolment in the log that has "value" in this column. */
 static int
 settle_clash(struct merge *m, const struct device *b, const char *column,
@@ -232,16 +257,18 @@ settle_clash(struct merge *m, const struct device *b, const char *column,
 {
 	struct device d = { 0 };
 	char sql[128];
-	int r;
+	int r, same;
 
-	snprintf(sql, sizeof(sql),
-	    "SELECT number, id, enrolled FROM devices WHERE %s = $1", column);
+	snprintf(sql, sizeof(sql), "SELECT number, id, enrolled, account "
+	    "FROM devices WHERE %s = $1", column);
 	if ((r = db_get(m->pair.log->db, sql, DB_ARGS(DB_BYTES(value,
 	    LARCH_ID_LEN)), DB_INTO(TO_INT(d.number), TO_ARRAY(d.info.id),
-	    TO_INT(d.info.enrolled)))) != 0)
+	    TO_INT(d.info.enrolled), TO_INT(d.account)))) != 0)
 		return r == DB_NO_ROW ? 0 : r;
 	if (is_same_enrolment(m, b, &d))
 		return 0;
+	if ((r = came_back(m, b, &d, &same)) != 0 || same)
+		return r;
 	if (d.info.enrolled <= b->info.enrolled) {
 		*yields = 1;
 		return 0;
@@ -312,16 +339,26 @@ match_account(struct merge *m, uint64_t *number, int *newer)
 	return 0;
 }
 
-/*
- * An account that is moving to a log has no device there until the dealing. So
- * it is found by a key that its owner has had. Returns DB_NO_ROW if it is not.
- */
+/* The log's account takes the backup's word on how it came to the log. */
 static int
-find_arriving(struct merge *m, const struct account_row *b)
+take_origin(struct merge *m, const struct account_row *b)
+{
+	m->account.introduced = b->introduced;
+	memcpy(m->account.owner, b->owner, sizeof(b->owner));
+	return db_run(m->pair.log->db, "UPDATE accounts SET introduced = $2 "
+	    "WHERE number = $1", DB_ARGS(DB_INT(m->account.number),
+	    DB_INT(b->introduced)));
+}
+
+#define NO_DEVICES	"NOT EXISTS (SELECT 1 FROM devices WHERE " \
+			"account = a.number)"
+
+/* Finds an account with no devices by a key that the backup's has had. */
+static int
+find_by_owner(struct merge *m, const struct account_row *b, uint64_t *number)
 {
 	struct db *backup = m->pair.backup->db;
 	struct db_value row[DB_MAX_VALUES + 1];
-	uint64_t number;
 	int r;
 
 	r = from_backup(m, db_query(backup, "SELECT owner FROM accounts WHERE "
@@ -329,19 +366,45 @@ find_arriving(struct merge *m, const struct account_row *b)
 	    "account = $1", DB_ARGS(DB_INT(b->number))));
 	while (r == 0 && (r = from_backup(m, db_row(backup, row))) == 0 &&
 	    (r = db_get(m->pair.log->db, "SELECT a.number FROM accounts AS a "
-	    "WHERE owner = $1 AND NOT EXISTS (SELECT 1 FROM devices WHERE "
-	    "account = a.number)", DB_ARGS(row[0]),
-	    DB_INTO(TO_INT(number)))) == DB_NO_ROW)
+	    "WHERE owner = $1 AND " NO_DEVICES, DB_ARGS(row[0]),
+	    DB_INTO(TO_INT(*number)))) == DB_NO_ROW)
 		r = 0;
 	db_finish(backup);
+	return r;
+}
+
+/*
+ * An account that is moving to a log has no device there until the dealing. So
+ * it is found by a key that its owner has had, or else by its first list.
+ * Returns DB_NO_ROW if it is not.
+ */
+static int
+find_arriving(struct merge *m, const struct account_row *b)
+{
+	struct store_pair *p = &m->pair;
+	uint64_t number;
+	int r, strays = 0;
+
+	if ((r = find_by_owner(m, b, &number)) == DB_NO_ROW && m->count != 0)
+		r = db_get(p->log->db, "SELECT a.number FROM accounts AS a "
+		    "WHERE number = $1 AND " NO_DEVICES, DB_ARGS(DB_INT(p->to)),
+		    DB_INTO(TO_INT(number)));
 	if (r != 0)
 		return r;
 	m->arriving = 1;
 	m->account = *b;
-	m->account.number = number;
-	return db_run(m->pair.log->db, "UPDATE accounts SET introduced = $2 "
-	    "WHERE number = $1", DB_ARGS(DB_INT(number),
-	    DB_INT(b->introduced)));
+	m->account.number = p->to = number;
+	if (m->count != 0 && (r = store_twin_strays(p, p->log, &strays)) != 0)
+		return r;
+	if (strays) {
+		logit("Account %llu gets the backup's lists alone, as the "
+		    "log's do not follow from them. Tell its owner that "
+		    "someone may have an old recovery code.",
+		    (unsigned long long)number);
+		if ((r = store_twin_forget(p)) != 0)
+			return r;
+	}
+	return take_origin(m, b);
 }
 
 /*
@@ -361,6 +424,8 @@ find_account(struct merge *m, const struct account_row *b)
 	if (number == 0) {
 		if ((r = find_arriving(m, b)) != DB_NO_ROW)
 			return r;
+		if (m->count == 0 && m->pair.to != 0)
+			return DB_NO_ROW;
 		if (m->count == 0 &&
 		    (r = store_owner_known(m->pair.log, b->owner)) != DB_NO_ROW)
 			return r == 0 ? DB_NO_ROW : r;
@@ -368,6 +433,9 @@ find_account(struct merge *m, const struct account_row *b)
 		if ((r = store_account_get(m->pair.log, number, a)) == 0)
 			number = 0;
 	} else if ((r = store_account_get(m->pair.log, number, a)) == 0) {
+		/* Any key may have brought it back, so the earlier holds. */
+		if (m->later != NULL)
+			return m->later == m->pair.log ? take_origin(m, b) : 0;
 		if (newer) {
 			memcpy(a->owner, b->owner, sizeof(a->owner));
 			a->suspended = b->suspended;
@@ -500,8 +568,11 @@ merge_account(struct merge *m, const struct account_row *b)
 	uint32_t i;
 	int r;
 
+	p->from = b->number;
+	m->later = NULL;
 	if ((r = from_backup(m, store_devices(p->backup, b->number, &m->devices,
-	    &m->count))) == 0 && (r = drop_impostors(m)) == 0 &&
+	    &m->count))) == 0 && (r = store_twin_find(p)) == 0 &&
+	    (r = drop_impostors(m)) == 0 &&
 	    (r = find_account(m, b)) == DB_NO_ROW) {
 		free(m->devices);
 		return 0;
@@ -511,7 +582,6 @@ merge_account(struct merge *m, const struct account_row *b)
 	free(m->devices);
 	if (r != 0)
 		return r;
-	p->from = b->number;
 	p->to = m->account.number;
 	if ((r = store_pieces_merge(p->backup, p->from, p->log, p->to)) != 0 ||
 	    (r = store_merge_holdings(p)) != 0)

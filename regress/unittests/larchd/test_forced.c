@@ -6,6 +6,7 @@
 
 #include "includes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "larch/log/store/store-merge.h"
@@ -89,19 +90,46 @@ open_for_device(const struct party *key, epoch_t e)
 	TAKEN(state(key, d));
 }
 
-/* The owner introduces an account of other logs, and brings a list to this. */
-static epoch_t
-arrive(const struct party *next_owner)
+static void
+introduce(const struct party *key)
 {
 	struct larch_request req = { .route = LARCH_OWNER_INTRODUCE };
-	epoch_t first = new_account(&device, &owner, "abc");
 
 	IS(invite(&ticket, NULL), OK);
 	memcpy(larch_introduction_of(&req)->token, ticket.token,
 	    LARCH_TOKEN_LEN);
-	IS(ask(&owner, &req), OK);
-	TAKEN(offer(&owner, first->list->bytes));
+	IS(ask(key, &req), OK);
+	TAKEN(offer(key, papers.first->list->bytes));
+}
+
+/* The owner introduces an account of other logs, and brings a list to this. */
+static epoch_t
+arrive(const struct party *next_owner)
+{
+	epoch_t first = new_account(&device, &owner, "abc");
+
+	introduce(&owner);
 	return propose(first, THREE, &owner, next_owner);
+}
+
+/* The log loses the account, and this key later brings its first list back. */
+static void
+lose_and_introduce(const struct party *key)
+{
+	copy(&store, &earlier);
+	empty();
+	now += HOUR;
+	introduce(key);
+}
+
+static void
+has_one_account(void)
+{
+	uint64_t count;
+
+	ASSERT_INT_EQ(db_get(store.db, "SELECT COUNT(*) FROM accounts", NULL,
+	    DB_INTO(TO_INT(count))), 0);
+	ASSERT_U64_EQ(count, 1);
 }
 
 static void
@@ -276,6 +304,91 @@ test_arrivals(void)
 	TEST_DONE();
 }
 
+/* Brings the account back, and has the old code use the log's last answer. */
+static void
+close_with_answer(epoch_t old, epoch_t e)
+{
+	struct larch_document *close;
+	struct larch_gone gone;
+
+	STATE(&guest, e, REFUSED);
+	ASSERT_INT_EQ(larch_standing_answer(&gone, &standing), 0);
+	restore(&earlier);
+	close = in(old, LARCH_DOC_CLOSE, NULL);
+	close->close = (struct larch_close){ 1, &gone };
+	TAKEN(offer(&heir, paper(close, &owner, NULL)));
+	free(gone.lists);
+	STATE(&heir, e, SERVING);
+}
+
+static void
+test_twins(void)
+{
+	epoch_t first, rival, e;
+
+	TEST_START("a merge joins an account that came back to its old self");
+	empty();
+	first = new_account(&device, &owner, THREE);
+	lose_and_introduce(&owner);
+	new_owner(&heir);
+	e = change_to(first, THREE, &owner, &heir);
+	EACH_WAY {
+		has_one_account();
+		has_all_papers(&heir);
+		STATE(&heir, first, ERASED);
+		ASSERT_U64_EQ(rows("shares", &device), 1);
+		IS(ask_about(&owner, LARCH_OWNER_DOCUMENTS, NULL),
+		    ERR_UNAUTHORIZED);
+		open_for_device(&heir, e);
+		IS(may_presign(&device, e), OK);
+	}
+	TEST_DONE();
+
+	TEST_START("a merge leaves a stranger no copy of an account's lists");
+	empty();
+	first = new_account(&device, &owner, THREE);
+	new_owner(&guest);
+	lose_and_introduce(&guest);
+	EACH_WAY {
+		has_one_account();
+		STATE(&owner, first, SERVING);
+		IS(ask_about(&guest, LARCH_OWNER_DOCUMENTS, NULL),
+		    ERR_UNAUTHORIZED);
+	}
+	TEST_DONE();
+
+	TEST_START("a merge does not let an old code's epoch into the account");
+	empty();
+	first = new_account(&device, &owner, THREE);
+	rival = propose(first, THREE, &owner, &owner);
+	new_owner(&heir);
+	e = change_to(first, THREE, &owner, &heir);
+	lose_and_introduce(&owner);
+	TAKEN(offer(&owner, rival->list->bytes));
+	IS(deal_in(&owner, rival), OK);
+	TAKEN(offer(&owner, switch_to(rival, &owner, &owner, NULL)));
+	EACH_WAY {
+		IS(ask_about(&owner, LARCH_OWNER_DOCUMENTS, NULL),
+		    ERR_UNAUTHORIZED);
+		has_one_account();
+		open_for_device(&heir, e);
+		IS(may_presign(&device, e), OK);
+	}
+	TEST_DONE();
+
+	TEST_START("an answer from while the log had lost an epoch spares it");
+	empty();
+	first = new_account(&device, &owner, THREE);
+	new_owner(&heir);
+	e = change_to(first, THREE, &owner, &heir);
+	new_owner(&guest);
+	lose_and_introduce(&guest);
+	TAKEN(offer(&guest, e->list->bytes));
+	TAKEN(offer(&guest, e->entry->bytes));
+	close_with_answer(first, e);
+	TEST_DONE();
+}
+
 void
 test_forced(void)
 {
@@ -291,6 +404,7 @@ test_forced(void)
 	test_epochs();
 	test_x();
 	test_arrivals();
+	test_twins();
 	db_free(earlier.db);
 	db_free(later.db);
 	larch_ledger_clear(&papers);
