@@ -91,7 +91,8 @@ class RecordTable {
     const facts = [
       ["Time in UTC", new Date(use.time * 1000).toISOString()
         .replace(".000", "")],
-      ["Record", `${figure(use.number)} of device ${texts[use.device]}`],
+      ["Device", texts[use.device]],
+      ["Its record number", use.number ? figure(use.number) : ""],
       ["Key", texts[use.key]],
       ["Hash of the name", texts[use.nameHash]],
       ["Host key (claimed)", texts[use.hostKey]],
