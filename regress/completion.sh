@@ -23,7 +23,7 @@ offers "--dry-run --retire --yes" ssh-larch adopt --
 offers "--json" ssh-larch coverage --
 offers "--html" ssh-larch audit --ht
 offers "upgrade" ssh-larch u
-offers "--keep-presignatures --owner --yes" ssh-larch upgrade --
+offers "--keep-presignatures --owner --recoverable --yes" ssh-larch upgrade --
 offers "--type" ssh-larch register name --t
 offers "-f" ssh-larch register name -f
 offers "" ssh-larch register name -f ""

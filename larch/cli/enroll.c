@@ -13,8 +13,10 @@
 #include "larch/cli/handover.h"
 #include "larch/cli/progress.h"
 #include "larch/cli/prompt.h"
+#include "larch/cli/recoverable.h"
 #include "larch/device/memory.h"
 #include "larch/device/newcomer.h"
+#include "larch/device/recoverable.h"
 #include "larch/scheme/live/device/pairing.h"
 #include "larch/scheme/quorum/device/provision.h"
 #include "util/printable.h"
@@ -149,7 +151,14 @@ enroll(struct cli *cli, struct larch_newcomer *n)
 	if (larch_newcomer_confirm(n) != 0 ||
 	    (d->nlinks > 1 && progress_provision(cli, presignatures) != 0))
 		return incomplete(cli);
+	if (cli->option[OPT_RECOVERABLE] != NULL &&
+	    larch_recoverable_choose(d) != 0)
+		return incomplete(cli);
 	if (larch_newcomer_settle(n) != 0)
+		return -1;
+	/* Nothing waits for the answer, should a script never give one. */
+	larch_device_unlock(d);
+	if (larch_recoverable_is(d) == 0 && recoverable_offer(cli) != 0)
 		return -1;
 	if (cli->option[OPT_JSON] == NULL)
 		print_summary(d);

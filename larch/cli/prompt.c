@@ -20,6 +20,7 @@
 
 #include "larch/base/error.h"
 #include "larch/cli/prompt.h"
+#include "util/printable.h"
 
 #define PASTE_GAP_MS	200		/* between the lines of one paste */
 
@@ -370,6 +371,22 @@ prompt_passphrase(struct cli *cli)
 	return NULL;
 }
 
+char *
+prompt_passphrase_of(const char *path)
+{
+	int flags = RP_ALLOW_EOF | (isatty(STDIN_FILENO) ? RP_ALLOW_STDIN : 0);
+	char *safe, *question, *passphrase;
+
+	if (!prompt_possible() && !has_askpass())
+		return NULL;
+	safe = printable_copy(path);
+	xasprintf(&question, "Enter passphrase for %s: ", safe);
+	passphrase = read_passphrase(question, flags);
+	free(question);
+	free(safe);
+	return passphrase;
+}
+
 /* A terminal that does not control this process has no foreground. */
 int
 prompt_possible(void)
@@ -380,8 +397,28 @@ prompt_possible(void)
 	    foreground == getpgrp());
 }
 
+/* Half an answer is dropped, so that the shell does not get it. */
+static int
+answered_within(int seconds)
+{
+	struct pollfd typed = { .fd = terminal, .events = POLLIN };
+
+	if (poll(&typed, 1, seconds * 1000) == 1)
+		return 1;
+	tcflush(terminal, TCIFLUSH);
+	say("\nNo answer came, which means no.\n");
+	return 0;
+}
+
 int
 prompt_agreed(const char *question)
+{
+	return prompt_agreed_within(question, 0);
+}
+
+/* With 0 seconds it waits for as long as it takes. */
+int
+prompt_agreed_within(const char *question, int seconds)
 {
 	struct input *in;
 	int agreed;
@@ -391,6 +428,8 @@ prompt_agreed(const char *question)
 	fflush(stdout);
 	say(question);
 	say(" (yes/no) ");
+	if (seconds != 0 && !answered_within(seconds))
+		return 0;
 	in = xcalloc(1, sizeof(*in));
 	append(in, terminal, 1);
 	agreed = strcasecmp(in->text, "yes\n") == 0 ||

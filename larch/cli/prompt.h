@@ -22,10 +22,16 @@ int	prompt_invitations(struct cli *,
 /* A passphrase for a new key, to be wiped and freed; or NULL with a notice. */
 char	*prompt_passphrase(struct cli *);
 
+/* The same for the key in this file. NULL, with no notice, if none is given. */
+char	*prompt_passphrase_of(const char *path);
+
 /* Is there a terminal, with this process in its foreground? */
 int	prompt_possible(void);
 
 /* Returns 1 only if the user types "yes" or "y" on the terminal. */
 int	prompt_agreed(const char *question);
+
+/* The same, but it returns 0 if no answer has come after so many seconds. */
+int	prompt_agreed_within(const char *question, int seconds);
 
 #endif /* LARCH_CLI_PROMPT_H */

@@ -16,24 +16,19 @@
 #include "larch/cli/register.h"
 #include "larch/cli/stanza.h"
 #include "larch/device/memory.h"
+#include "larch/device/recoverable.h"
 #include "util/printable.h"
-
-#define FILE_CHARS	"abcdefghijklmnopqrstuvwxyz" \
-			"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"
 
 static char *
 private_path(struct cli *cli, const char *name)
 {
 	const char *given = cli->option[OPT_FILE];
-	char *path, *p;
+	char *path, file[LARCH_MAX_KEY_FILE + 1];
 
 	if (given != NULL)
 		return xstrdup(given);
-	xasprintf(&path, "%s/id_%s", cli->device.home, name);
-	for (p = path + strlen(path) - strlen(name); *p != '\0'; p++) {
-		if ((u_char)*p < 0x80 && strchr(FILE_CHARS, *p) == NULL)
-			*p = '_';
-	}
+	larch_key_file_name(file, name);
+	xasprintf(&path, "%s/%s", cli->device.home, file);
 	return path;
 }
 

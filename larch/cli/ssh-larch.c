@@ -40,6 +40,7 @@ static const struct options_option options[] = {
 	{ "--once", INTO(ONCE) },
 	{ "--owner", INTO(OWNER), .why = "it takes the recovery code" },
 	{ "--presignatures", "N", INTO(PRESIGNATURES) },
+	{ "--recoverable", INTO(RECOVERABLE) },
 	{ "--restored", INTO(RESTORED) },
 	{ "--retire", INTO(RETIRE) },
 	{ "--save", INTO(SAVE) },
@@ -60,8 +61,8 @@ static const struct command {
 	int (*run)(struct cli *);
 } commands[] = {
 	/* An invitation that was pasted in pieces is many arguments. */
-	{ { "enroll", "[--json] [--label] [--presignatures] [INVITE...]",
-	    0, LARCH_MAX_CODE, NULL }, cli_enroll },
+	{ { "enroll", "[--json] [--label] [--presignatures] [--recoverable] "
+	    "[INVITE...]", 0, LARCH_MAX_CODE, NULL }, cli_enroll },
 	{ { "adopt", "[-F] [--retire] [--yes] [--dry-run] [-N] [HOST...]",
 	    0, LARCH_MAX_NAMES, NULL }, cli_adopt },
 	{ { "coverage", "[-F] [--json] [HOST...]", 0, LARCH_MAX_NAMES, NULL },
@@ -88,8 +89,9 @@ static const struct command {
 	{ { "rekey", "--owner [--yes] [--json]", 0, 0, NO_CODE }, cli_rekey },
 	{ { "revoke", "--owner DEVICE", 1, 1, NO_CODE }, cli_revoke },
 	{ { "thaw", "--owner DEVICE", 1, 1, NO_CODE }, cli_thaw },
-	{ { "upgrade", "--owner [--yes] [--keep-presignatures] [KEYFILE...]",
-	    0, LARCH_MAX_NAMES, NO_CODE }, cli_upgrade },
+	{ { "upgrade", "--owner [--yes] [--keep-presignatures] "
+	    "[--recoverable] [KEYFILE...]", 0, LARCH_MAX_NAMES, NO_CODE },
+	    cli_upgrade },
 	{ { "watch", "[--json] [--notify] [--exec] [--webhook [--ca]] "
 	    "[--silence] [--once] [--state] [-]", 0, 1, NULL }, cli_watch },
 	{ { "watch code", "--owner [--save [--state]]", 0, 0, NO_CODE },

@@ -13,11 +13,13 @@
 #include "larch/cli/logs.h"
 #include "larch/cli/roster.h"
 #include "larch/device/keylist.h"
+#include "larch/device/recoverable.h"
 #include "larch/device/round.h"
 #include "larch/scheme/quorum/device/refill.h"
 #include "util/jsonout.h"
 
 struct status {
+	int recoverable;
 	const struct larch_device *device;
 	struct larch_upkeep_report logs;
 	int answers;		/* enough logs do */
@@ -63,13 +65,14 @@ print_json(const struct status *s)
 {
 	const struct larch_device *d = s->device;
 
-	jsonout_print(jsonout_pack("{ss ss ss? sb sb sI sI sI sb so so}",
+	jsonout_print(jsonout_pack("{ss ss ss? sb sb sI sI sI sb sb so so}",
 	    "device", format_id(d->state.enrolment.device).s,
 	    "log", d->links[0].view.log.url, "state", s->state,
 	    "answers", s->answers, "live", s->live,
 	    "presignatures", (json_int_t)s->left,
 	    "pending", (json_int_t)s->logs.info.pending.count,
 	    "records", (json_int_t)s->records, "alarm", s->logs.alarm,
+	    "recoverable", s->recoverable,
 	    "keys", keys_json(&s->keys), "logs", logs_json(s)), JSON_COMPACT);
 }
 
@@ -129,6 +132,7 @@ print_table(const struct status *s)
 	if (s->state != NULL)
 		printf(" (%s)", s->state);
 	printf("\nLive signing:   %s\n", live_text(s));
+	printf("Recoverable:    %s\n", s->recoverable ? "yes" : "no");
 	printf("Presignatures:  %u left%s\n", s->left,
 	    d->nlinks > 1 ? " in the lowest quorum" : "");
 	if (info->pending.count != 0)
@@ -172,6 +176,7 @@ cli_status(struct cli *cli)
 		return -1;
 	s.answers = r == 0;
 	sum_up(&s);
+	s.recoverable = larch_recoverable_is(&cli->device) == 1;
 	larch_keylist_load(&cli->device, &s.keys);
 	if (cli->option[OPT_JSON] != NULL)
 		print_json(&s);

@@ -11,6 +11,7 @@
 #include "larch/cli/keyfile.h"
 #include "larch/cli/progress.h"
 #include "larch/cli/prompt.h"
+#include "larch/cli/recoverable.h"
 #include "larch/cli/roster.h"
 #include "larch/device/alarm.h"
 #include "larch/device/keylist.h"
@@ -199,7 +200,8 @@ carry_out(struct cli *cli, struct larch_upgrade *u)
 	    format_id(d->state.enrolment.device).s,
 	    larch_supply_left(&d->state.dealt) != 0 ?
 	    " once its presignatures are spent" : "");
-	return 0;
+	return cli->option[OPT_RECOVERABLE] != NULL ?
+	    recoverable_upgrade(cli) : 0;
 }
 
 static int

@@ -123,6 +123,19 @@ keep(struct larch_device *d, const struct larch_kept_entry *entry)
 }
 
 int
+larch_entries_keep(struct larch_device *d, const struct larch_kept_entry *kept)
+{
+	int r;
+
+	if (d->lock != -1)
+		return keep(d, kept);
+	if ((r = larch_device_lock(d)) == 0)
+		r = keep(d, kept);
+	larch_device_unlock(d);
+	return r;
+}
+
+int
 larch_entries_add(struct larch_device *d, const struct larch_key_entry *entry)
 {
 	struct larch_kept_entry kept;
@@ -135,14 +148,7 @@ larch_entries_add(struct larch_device *d, const struct larch_key_entry *entry)
 	if ((r = open_archive(&archive, d)) == 0)
 		larch_key_entry_seal(&kept.sealed, &archive, entry);
 	explicit_bzero(&archive, sizeof(archive));
-	if (r != 0)
-		return -1;
-	if (d->lock != -1)
-		return keep(d, &kept);
-	if ((r = larch_device_lock(d)) == 0)
-		r = keep(d, &kept);
-	larch_device_unlock(d);
-	return r;
+	return r != 0 ? -1 : larch_entries_keep(d, &kept);
 }
 
 /* The caller frees the result. Returns NULL with a notice. */

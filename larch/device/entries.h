@@ -41,6 +41,10 @@ const struct larch_kept_entry *larch_entries_find(const struct larch_entries *,
 int	larch_entries_add(struct larch_device *,
 	    const struct larch_key_entry *);
 
+/* The same for one that is sealed already, such as a deed. */
+int	larch_entries_keep(struct larch_device *,
+	    const struct larch_kept_entry *);
+
 /*
  * Refreshes the device's papers and, if they are firm, sends each log every
  * entry that it lacks. It fails unless a quorum then has them all.

@@ -10,6 +10,7 @@
 #include "larch/device/entries.h"
 #include "larch/device/new-key.h"
 #include "larch/device/papers.h"
+#include "larch/device/recoverable.h"
 #include "larch/device/round.h"
 
 #define NO_PLAIN_KEY	"A plain key needs live signing, which this device " \
@@ -131,14 +132,33 @@ make(struct larch_new_key *k, struct larch_device *d, int firm)
 	return larch_entries_add(d, &k->entry);
 }
 
+static int
+make_recoverable(struct larch_new_key *k, struct larch_device *d,
+    const struct larch_papers *p)
+{
+	struct larch_deed deed;
+	int r;
+
+	if (larch_papers_require_firm(p, d) != 0 || make(k, d, 1) != 0)
+		return -1;
+	memcpy(deed.y, k->handle.y, sizeof(deed.y));
+	larch_recoverable_set_file(&deed, k->path, k->entry.name, d->notice);
+	r = larch_recoverable_deposit(d, p, &deed, 1);
+	explicit_bzero(&deed, sizeof(deed));
+	return r;
+}
+
 int
 larch_new_key_make(struct larch_new_key *k, struct larch_device *d)
 {
 	struct larch_papers papers = { 0 };
-	int r;
+	int r, recoverable;
 
+	if ((recoverable = larch_recoverable_is(d)) == -1)
+		return -1;
 	if ((r = allow(&papers, d, k->entry.type)) == 0 &&
-	    (r = make(k, d, papers.footing == LARCH_FOOTING_FIRM)) == 0)
+	    (r = recoverable ? make_recoverable(k, d, &papers) :
+	    make(k, d, papers.footing == LARCH_FOOTING_FIRM)) == 0)
 		larch_papers_warn(&papers, d);
 	larch_papers_clear(&papers);
 	return r;

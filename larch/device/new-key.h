@@ -15,6 +15,7 @@
 /* It holds the device's share of the key, so wipe it. */
 struct larch_new_key {
 	struct larch_key_entry entry;	/* the caller sets its type and name */
+	const char *path;		/* and its file, unless the usual */
 	u_char public[LARCH_POINT_LEN];
 	struct larch_handle handle;
 };
