@@ -65,7 +65,7 @@ for file in log keys sent; do
 done
 fault /v1/chunk lose
 works "a folder with other files, at a terminal" on_terminal \
-    "ssh-larch enroll --presignatures 3000 $invitation"
+    "ssh-larch enroll --presignatures 3000 $invitation" "recoverable?" ""
 said "Dealing presignatures [" "Setting up live signing [" "shown only this once"
 same "presignatures" 3000 "$(presignatures_left)"
 same "those files" "mine mine mine mine" \

@@ -25,8 +25,8 @@ prose(const struct cli *cli)
 	return cli->option[OPT_JSON] != NULL ? stderr : stdout;
 }
 
-static int
-parse_target(struct cli *cli, uint32_t *target)
+int
+changing_target(struct cli *cli, uint32_t *target)
 {
 	const char *text = cli->option[OPT_PRESIGNATURES], *why = NULL;
 
@@ -122,6 +122,13 @@ show_drops(FILE *out, const struct larch_change *c)
 	return any;
 }
 
+int
+changing_show_losses(FILE *out, const struct larch_change *c)
+{
+	show_losses(out, c);
+	return show_drops(out, c) || c->nlosses != 0;
+}
+
 static void
 show_write_offs(FILE *out, const struct larch_change *c)
 {
@@ -199,12 +206,11 @@ get_consent(struct cli *cli, const struct larch_change *c,
     enum changing_purpose purpose)
 {
 	FILE *out = prose(cli);
-	int must_ask = c->nlosses != 0;
+	int must_ask;
 
 	if (purpose == CHANGING_LOGS)
 		show_not_upgraded(out, c);
-	show_losses(out, c);
-	must_ask |= show_drops(out, c);
+	must_ask = changing_show_losses(out, c);
 	if (purpose == CHANGING_CODE) {
 		show_write_offs(out, c);
 		must_ask |= show_move(out, c) || c->nwrite_offs != 0;
@@ -254,7 +260,7 @@ changing_provision(struct cli *cli, const struct larch_session *s)
 	    (seat->member.flags & (LARCH_MEMBER_LIVE | LARCH_MEMBER_REVOKED |
 	    LARCH_MEMBER_FROZEN)) != LARCH_MEMBER_LIVE)
 		return 0;
-	if (parse_target(cli, &target) != 0)
+	if (changing_target(cli, &target) != 0)
 		return -1;
 	if (progress_provision(cli, target) != 0)
 		return larch_fail(&cli->notice, "This device is not ready for "
@@ -305,7 +311,7 @@ changing_run(struct cli *cli, struct larch_change *c,
 {
 	uint32_t target;
 
-	if (parse_target(cli, &target) != 0 || larch_change_reach(c) != 0 ||
+	if (changing_target(cli, &target) != 0 || larch_change_reach(c) != 0 ||
 	    ask_for_codes(cli, c) != 0)
 		return -1;
 	if (!larch_change_is_needed(c)) {

@@ -7,6 +7,8 @@
 #ifndef LARCH_CLI_CHANGING_H
 #define LARCH_CLI_CHANGING_H
 
+#include <stdio.h>
+
 #include "larch/cli/cli.h"
 #include "larch/device/change-run.h"
 
@@ -23,6 +25,12 @@ enum changing_purpose {
  */
 int	changing_run(struct cli *, struct larch_change *,
 	    enum changing_purpose);
+
+/* Reads --presignatures, and gives 0 without it. */
+int	changing_target(struct cli *, uint32_t *);
+
+/* Prints the devices and lists that a plan drops. Returns 1 if it has any. */
+int	changing_show_losses(FILE *, const struct larch_change *);
 
 /* Sets up this machine's device, if it has one, with the session's logs. */
 int	changing_provision(struct cli *, const struct larch_session *);

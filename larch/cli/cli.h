@@ -5,6 +5,7 @@
 #define LARCH_CLI_CLI_H
 
 #include "larch/device/device.h"
+#include "larch/owner/owner.h"
 
 #define EXIT_USAGE	2
 #define EXIT_FINDINGS	3
@@ -45,6 +46,7 @@ int	cli_logs_set(struct cli *);
 int	cli_refill(struct cli *);
 int	cli_register(struct cli *);
 int	cli_rekey(struct cli *);
+int	cli_replace(struct cli *);
 int	cli_revoke(struct cli *);
 int	cli_status(struct cli *);
 int	cli_thaw(struct cli *);
@@ -58,6 +60,9 @@ void	cli_tell(struct larch_notice *);
 
 /* Makes sure that standard output has been written. */
 int	cli_flush(struct cli *);
+
+/* Gives a new device --label, or else the host's name. Zero the label first. */
+int	cli_read_label(struct cli *, char label[LARCH_MAX_LABEL + 1]);
 
 /* Loads the device if there is one, silently. Returns 1 if so. */
 int	cli_try_device(struct cli *);

@@ -7,6 +7,7 @@
 
 #include "larch/cli/format.h"
 #include "larch/cli/roster.h"
+#include "larch/owner/succession.h"
 #include "util/jsonout.h"
 #include "util/rfc3339.h"
 
@@ -33,6 +34,8 @@ print_device_json(const struct larch_owned *o)
 	jsonout_set(row, "presignatures", json_integer(left(info)));
 	jsonout_set(row, "pending", json_integer(info->pending.count));
 	jsonout_set(row, "hourly_limit", json_integer(info->hourly_limit));
+	jsonout_text(row, "replaces", larch_member_is_heir(&o->member) ?
+	    format_id(o->member.replaces.device).s : NULL);
 	jsonout_print(row, JSON_COMPACT);
 }
 
@@ -49,6 +52,9 @@ print_device_row(const struct larch_owned *o)
 	    (unsigned long long)info->chain.count, left(info));
 	format_put_column(o->readable ? o->escrow.label :
 	    "(not enrolled under this recovery code)", 0);
+	if (larch_member_is_heir(&o->member))
+		printf(" [replaces %.8s]",
+		    format_id(o->member.replaces.device).s);
 	if (info->hourly_limit != 0)
 		printf(" [%u logins per hour]", info->hourly_limit);
 	if (info->pending.count != 0)

@@ -13,27 +13,13 @@
 #include "larch/cli/handover.h"
 #include "larch/cli/progress.h"
 #include "larch/cli/prompt.h"
-#include "larch/cli/recoverable.h"
 #include "larch/device/memory.h"
 #include "larch/device/newcomer.h"
 #include "larch/device/recoverable.h"
 #include "larch/scheme/live/device/pairing.h"
 #include "larch/scheme/quorum/device/provision.h"
-#include "util/printable.h"
 
-static int
-read_label(struct cli *cli, char label[LARCH_MAX_LABEL + 1])
-{
-	const char *given = cli->option[OPT_LABEL];
-
-	if (given == NULL)
-		gethostname(label, LARCH_MAX_LABEL);
-	else if (!printable_is(given) ||
-	    strlcpy(label, given, LARCH_MAX_LABEL + 1) > LARCH_MAX_LABEL)
-		return larch_fail(&cli->notice, "--label takes at most %d "
-		    "bytes of printable text.", LARCH_MAX_LABEL);
-	return 0;
-}
+#define ANSWER_SECONDS	30
 
 /* Leaves 0 if one log is to deal none. */
 static int
@@ -127,6 +113,20 @@ start_afresh(struct cli *cli, struct larch_newcomer *n, uint32_t presignatures)
 	return 0;
 }
 
+/* Asks only if a person seems to be there. Silence is no. */
+static int
+offer_recovery(struct cli *cli)
+{
+	if (cli->option[OPT_JSON] != NULL || !isatty(STDIN_FILENO))
+		return 0;
+	if (prompt_agreed_within("If this machine is lost, the recovery code "
+	    "can move its keys to a new one.\nBut then whoever finds that "
+	    "code can take the keys too.\nMake this device recoverable?",
+	    ANSWER_SECONDS))
+		return larch_recoverable_choose(&cli->device);
+	return 0;
+}
+
 static int
 enroll(struct cli *cli, struct larch_newcomer *n)
 {
@@ -134,7 +134,7 @@ enroll(struct cli *cli, struct larch_newcomer *n)
 	uint32_t presignatures;
 	int r;
 
-	if (read_label(cli, n->escrow.label) != 0 ||
+	if (cli_read_label(cli, n->escrow.label) != 0 ||
 	    prompt_invitations(cli, n->invitations, &n->count) != 0 ||
 	    larch_newcomer_check(n) != 0 ||
 	    read_presignatures(cli, n, &presignatures) != 0)
@@ -158,7 +158,7 @@ enroll(struct cli *cli, struct larch_newcomer *n)
 		return -1;
 	/* Nothing waits for the answer, should a script never give one. */
 	larch_device_unlock(d);
-	if (larch_recoverable_is(d) == 0 && recoverable_offer(cli) != 0)
+	if (larch_recoverable_is(d) == 0 && offer_recovery(cli) != 0)
 		return -1;
 	if (cli->option[OPT_JSON] == NULL)
 		print_summary(d);

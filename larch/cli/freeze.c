@@ -28,6 +28,8 @@ freeze(struct cli *cli, struct larch_session *s)
 	    "%s\n", format_id(id).s);
 	printf("If it turns up:            ssh-larch thaw --owner %s\n",
 	    format_id(id).s);
+	printf("To move its keys:          ssh-larch replace --owner %s\n",
+	    format_id(id).s);
 	return 0;
 }
 

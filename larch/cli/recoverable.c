@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ISC */
-/* Asks whether a device is to be recoverable, and seals the keys that it has. */
+/* Seals the keys of a device that is becoming recoverable. */
 
 #include "includes.h"
 
@@ -17,14 +17,11 @@
 #include "larch/cli/keyfile.h"
 #include "larch/cli/prompt.h"
 #include "larch/cli/recoverable.h"
-#include "larch/device/clock.h"
 #include "larch/device/keylist.h"
 #include "larch/device/memory.h"
 #include "larch/device/recoverable.h"
 #include "larch/math/curve.h"
 #include "util/printable.h"
-
-#define ANSWER_TIMEOUTS	3	/* in units of larch_timeout() */
 
 struct sealing {
 	struct cli *cli;
@@ -33,19 +30,6 @@ struct sealing {
 	struct larch_deed *deeds;
 	struct keyfile *keys;		/* one for each deed */
 };
-
-int
-recoverable_offer(struct cli *cli)
-{
-	if (cli->option[OPT_JSON] != NULL || !isatty(STDIN_FILENO))
-		return 0;
-	if (prompt_agreed_within("If this machine is lost, the recovery code "
-	    "can move its keys to a new one.\nBut then whoever finds that "
-	    "code can take the keys too.\nMake this device recoverable?",
-	    ANSWER_TIMEOUTS * larch_timeout()))
-		return larch_recoverable_choose(&cli->device);
-	return 0;
-}
 
 static int
 load_private(struct sshkey **key, const char *path)

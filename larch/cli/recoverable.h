@@ -10,12 +10,6 @@
 #include "larch/cli/cli.h"
 
 /*
- * For a device that has just enrolled. If a person seems to be at the terminal,
- * it explains the choice and asks. It waits only a while, and silence is no.
- */
-int	recoverable_offer(struct cli *);
-
-/*
  * Records the choice, and seals the keys that the device lists and those in the
  * files that are the command's arguments. It may ask for their passphrases. One
  * that cannot be read is named and makes it fail, but holds up no other.

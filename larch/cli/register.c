@@ -58,6 +58,7 @@ make_key(struct cli *cli, struct larch_new_key *key, const char *path,
 {
 	struct larch_device *d = &cli->device;
 
+	key->path = path;
 	if (larch_device_acquire(d) != 0 || larch_new_key_make(key, d) != 0 ||
 	    keyfile_write(cli, path, key, passphrase) != 0)
 		return -1;

@@ -47,6 +47,16 @@ roster_run(struct cli *cli, int (*action)(struct cli *, struct larch_session *))
 	return r;
 }
 
+int
+roster_matches(const struct larch_owned *o, const char *what)
+{
+	size_t len = strlen(what);
+
+	return (len >= MIN_PREFIX &&
+	    strncasecmp(format_id(o->info.id).s, what, len) == 0) ||
+	    (len != 0 && strcmp(o->escrow.label, what) == 0);
+}
+
 /* A thief may enrol under any label, so a whole id outranks labels. */
 struct larch_owned *
 roster_find(struct larch_session *s, const char *what)
@@ -60,8 +70,7 @@ roster_find(struct larch_session *s, const char *what)
 
 		if (strcasecmp(id.s, what) == 0)
 			return o;
-		if ((len >= MIN_PREFIX && strncasecmp(id.s, what, len) == 0) ||
-		    (len != 0 && strcmp(o->escrow.label, what) == 0)) {
+		if (roster_matches(o, what)) {
 			found = o;
 			matches++;
 		}

@@ -16,6 +16,9 @@ int	roster_open(struct larch_session *, struct cli *);
 /* Opens a session, prints its warnings, runs the action and closes it. */
 int	roster_run(struct cli *, int (*)(struct cli *, struct larch_session *));
 
+/* Is the text the device's id, the start of that, or its label? */
+int	roster_matches(const struct larch_owned *, const char *);
+
 /* Finds a device by its id, the start of that, or its label; or NULL. */
 struct larch_owned *roster_find(struct larch_session *, const char *);
 

@@ -87,6 +87,8 @@ static const struct command {
 	{ { "logs write-off", "--owner [--yes] URL", 1, 1, NO_CODE },
 	    cli_write_off },
 	{ { "rekey", "--owner [--yes] [--json]", 0, 0, NO_CODE }, cli_rekey },
+	{ { "replace", "--owner [--yes] [--label] [--presignatures] [-N] "
+	    "DEVICE", 1, 1, NO_CODE }, cli_replace },
 	{ { "revoke", "--owner DEVICE", 1, 1, NO_CODE }, cli_revoke },
 	{ { "thaw", "--owner DEVICE", 1, 1, NO_CODE }, cli_thaw },
 	{ { "upgrade", "--owner [--yes] [--keep-presignatures] "

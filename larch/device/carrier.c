@@ -32,7 +32,12 @@ send_begin(void *arg, uint32_t party)
 	};
 
 	larch_run_begin_of(&req)->description = r->courier.description;
+	if (r->carrier->shifts != NULL && party < r->carrier->count) {
+		req.route = LARCH_OWNER_RUN_REPLACE;
+		larch_run_begin_of(&req)->shift = r->carrier->shifts[party];
+	}
 	send_request(&r->parties[party], &req);
+	explicit_bzero(&req, sizeof(req));
 }
 
 static void

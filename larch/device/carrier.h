@@ -14,9 +14,9 @@
 #define LARCH_DEVICE_CARRIER_H
 
 #include "larch/device/client.h"
-#include "larch/owner/document.h"
+#include "larch/owner/succession.h"
 
-/* Set the first six fields. One structure serves for many runs. */
+/* Set the first seven fields. One structure serves for many runs. */
 struct larch_carrier {
 	/* One for each log of the epoch, in the list's order. */
 	struct larch_client *clients[LARCH_MAX_LOGS];
@@ -25,6 +25,8 @@ struct larch_carrier {
 	u_char device[LARCH_ID_LEN];	/* its id; zeros for a dealing */
 	u_char epoch[LARCH_HASH_LEN];	/* zeros before an account has one */
 	struct larch_notice *notice;	/* the clients' own are left alone */
+	/* For a dealing that replaces a device, one for each of those logs. */
+	const struct larch_shift *shifts;
 
 	/*
 	 * The rest describes the last failure. These masks have a bit for each

@@ -11,6 +11,7 @@
 #include "larch/device/carrier.h"
 #include "larch/device/change-finish.h"
 #include "larch/device/completion.h"
+#include "larch/device/estate.h"
 #include "larch/device/legacy.h"
 
 /* Presignatures of each quorum, for logins until the device can refill. */
@@ -47,7 +48,8 @@ finish_in_place(struct larch_session *s)
 	    !larch_standing_is_settled(&k->mirror.standing, e->list->id) ||
 	    (e->source != NULL && receipt_of(s, e, &e->logs->log[0]) == NULL)) {
 		larch_warn(s->notice, "The log at %s has not confirmed that it "
-		    "obeys the new code and no other.", k->log.url);
+		    "obeys the new %s and no other.", k->log.url,
+		    larch_epoch_heir(e) != NULL ? "list" : "code");
 		return LARCH_CHANGE_UNCONFIRMED;
 	}
 	return larch_session_flush(s) == 0 ? LARCH_CHANGE_COMPLETE :
@@ -222,6 +224,7 @@ larch_change_finish(struct larch_session *s)
 	if (larch_change_is_unfinished(s)) {
 		store_receipts(s);
 		supply_others(s);
+		larch_estates_spread(s);
 	}
 	before = *s->notice;
 	s->notice->text[0] = '\0';

@@ -56,6 +56,46 @@ carry_members(const struct larch_change *c, struct larch_list *list)
 	return r;
 }
 
+/* The old device stays as a revoked member, so that its records can be read. */
+static int
+add_heir(const struct larch_change *c, struct larch_list *list)
+{
+	struct larch_member *m, heir = c->heir->member;
+
+	for (m = list->members; m < list->members + list->count; m++) {
+		if (memcmp(m->id, heir.replaces.device, LARCH_ID_LEN) != 0)
+			continue;
+		m->flags |= LARCH_MEMBER_REVOKED;
+		heir.hourly_limit = m->hourly_limit;
+	}
+	if ((m = reallocarray(list->members, list->count + 1,
+	    sizeof(*m))) == NULL)
+		return SSH_ERR_ALLOC_FAIL;
+	list->members = m;
+	m[list->count] = heir;
+	return wrap_anew(c, &m[list->count++], &c->heir->escrow);
+}
+
+/* A draft's vouches are the ledger's, so the caller frees the longer copy. */
+static int
+add_vouches(const struct larch_vouches *more, struct larch_list *list,
+    void **copy)
+{
+	struct larch_vouches *v = &list->vouches;
+	u_char (*all)[LARCH_HASH_LEN];
+
+	if (more->count == 0)
+		return 0;
+	if ((*copy = all = calloc(v->count + more->count,
+	    sizeof(*all))) == NULL)
+		return SSH_ERR_ALLOC_FAIL;
+	if (v->count != 0)
+		memcpy(all, v->hash, v->count * sizeof(*all));
+	memcpy(all + v->count, more->hash, more->count * sizeof(*all));
+	*v = (struct larch_vouches){ v->count + more->count, all };
+	return 0;
+}
+
 static int
 has_member(const struct larch_list *list, const u_char id[LARCH_ID_LEN])
 {
@@ -163,10 +203,13 @@ larch_change_sign_list(const struct larch_change *c, struct sshbuf *b,
 {
 	const struct larch_session *s = c->session;
 	struct larch_document d;
+	void *vouches = NULL;
 	int r;
 
 	if ((r = larch_change_draft(&d, &s->survey.ledger, s->epoch,
 	    s->epoch)) == 0 && (r = carry_members(c, &d.list)) == 0 &&
+	    (c->heir == NULL || ((r = add_heir(c, &d.list)) == 0 &&
+	    (r = add_vouches(&c->heir->vouches, &d.list, &vouches)) == 0)) &&
 	    (r = add_drops(c, &d.list)) == 0) {
 		d.list.logs = c->code.logs;
 		keep_departures(c, &d.list);
@@ -175,6 +218,7 @@ larch_change_sign_list(const struct larch_change *c, struct sshbuf *b,
 	}
 	memcpy(list, d.id, LARCH_HASH_LEN);
 	larch_change_draft_free(&d);
+	free(vouches);
 	return r == 0 ? 0 : cannot_sign(c, r);
 }
 

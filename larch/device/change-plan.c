@@ -277,6 +277,8 @@ larch_change_is_needed(const struct larch_change *c)
 static const char *
 unchanged(const struct larch_change *c)
 {
+	if (c->heir != NULL)
+		return "The device was not replaced";
 	return c->rekeys ? "The code was not changed" :
 	    "The logs were not changed";
 }

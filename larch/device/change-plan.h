@@ -16,6 +16,7 @@
 #define LARCH_DEVICE_CHANGE_PLAN_H
 
 #include "larch/device/owner-session.h"
+#include "larch/owner/succession.h"
 
 #define LARCH_MAX_FURTHER_CODES	8
 
@@ -27,11 +28,20 @@ struct larch_loss {
 	uint32_t list;
 };
 
+/* A device that the new list has in the place of a frozen one. */
+struct larch_heir {
+	struct larch_member member;	/* without its wrap and its limit */
+	struct larch_escrow escrow;
+	struct scalar shift;
+	struct larch_vouches vouches;	/* for its keys of version 1 */
+};
+
 struct larch_change {
 	struct larch_session *session;
 	struct larch_recovery code;	/* the new one, with the new logs */
 	struct larch_owner owner;	/* its keys */
 	int rekeys;
+	const struct larch_heir *heir;	/* the caller may set it */
 
 	/* The caller may add an operator's invitation for each new log. */
 	u_int invited;			/* positions, as a mask */

@@ -23,6 +23,7 @@ struct run {
 	struct larch_session *session;
 	struct sshbuf *document;
 	struct larch_switch to;
+	struct larch_shift shifts[LARCH_MAX_LOGS];	/* for an heir */
 	int listed;		/* a log may have seen a list */
 	uint32_t tried;		/* a bit for each quorum that failed to deal */
 	u_int suspects;		/* the old logs that those failures named */
@@ -175,6 +176,8 @@ deal(struct run *run)
 	u_int i, dealers;
 
 	memcpy(carrier.epoch, run->to.list, sizeof(carrier.epoch));
+	if (run->change->heir != NULL)
+		carrier.shifts = run->shifts;
 	for (i = 0; i < carrier.count; i++)
 		carrier.clients[i] = run->change->contacts[i]->client;
 	for (i = 0; i < s->epoch->logs->count; i++)
@@ -296,6 +299,8 @@ explain_unswitched(const struct run *run)
 {
 	struct larch_session *s = run->session;
 
+	if (run->change->heir != NULL)
+		return;
 	if (s->unauthorized || (run->change->in_place &&
 	    run->change->contacts[0]->mirror.refusal == LARCH_ERR_UNAUTHORIZED))
 		larch_warn(s->notice, "An earlier rekey has just taken effect. "
@@ -311,6 +316,22 @@ explain_unswitched(const struct run *run)
 		    "change is finished, no device or key can be added.");
 }
 
+/* One log takes the switch of a replacement only together with the shift. */
+static int
+send_shift(const struct run *run)
+{
+	struct larch_request req = { .route = LARCH_OWNER_REPLACE };
+	int r;
+
+	if (run->change->heir == NULL || !run->change->in_place)
+		return 0;
+	larch_replace_of(&req)->document = run->document;
+	larch_replace_of(&req)->shift = run->shifts[0];
+	r = larch_call(run->change->contacts[0]->client, &req, NULL);
+	explicit_bzero(&req, sizeof(req));
+	return r;
+}
+
 /*
  * The replies to the switch decide nothing. If one is lost, the log refuses the
  * old key's repeat, so only the new key's standings tell what has happened.
@@ -322,6 +343,8 @@ deliver(const struct run *run)
 	struct larch_notice before = *s->notice, offer;
 	enum larch_change_result result = LARCH_CHANGE_UNCONFIRMED;
 
+	if (send_shift(run) != 0)
+		return result;
 	larch_session_offer(s, run->document);
 	offer = run->change->contacts[0]->mirror.refusal ==
 	    LARCH_ERR_UNAUTHORIZED ? before : *s->notice;
@@ -336,7 +359,7 @@ deliver(const struct run *run)
 		    "the one in force.");
 	else
 		result = larch_change_finish(s);
-	if (result == LARCH_CHANGE_UNCONFIRMED)
+	if (result == LARCH_CHANGE_UNCONFIRMED && run->change->heir == NULL)
 		larch_warn(s->notice, "The change is not complete. Keep every "
 		    "code, and run %s again with the old one: it will say "
 		    "whether that is still in force.", run->change->rekeys ?
@@ -356,6 +379,10 @@ larch_change_run(struct larch_change *c)
 
 	if ((run.document = sshbuf_new()) == NULL)
 		r = larch_fail(c->session->notice, "Out of memory.");
+	else if (c->heir != NULL && (r = larch_shift_deal(run.shifts,
+	    run.to.count, &c->heir->shift)) != 0)
+		r = larch_fail(c->session->notice, "Cannot deal the new "
+		    "device's share: %s.", larch_err(r));
 	else if ((r = hand_over(&run)) == 0) {
 		sshbuf_reset(run.document);
 		r = larch_change_sign_switch(c, &run.to, run.document);
@@ -365,5 +392,6 @@ larch_change_run(struct larch_change *c)
 	else
 		explain_unswitched(&run);
 	sshbuf_free(run.document);
+	explicit_bzero(&run, sizeof(run));
 	return result;
 }

@@ -22,6 +22,8 @@ require_unrevoked(struct larch_session *s, const u_char id[LARCH_ID_LEN])
 	if (seat == NULL)
 		return larch_fail(s->notice, "The owner never signed for that "
 		    "device, so nothing can be ordered for it.");
+	if (larch_order_require_unreplaced(s, id) != 0)
+		return -1;
 	if (seat->member.flags & LARCH_MEMBER_REVOKED)
 		return larch_fail(s->notice, "That device has been revoked, "
 		    "which is for good.");

@@ -8,6 +8,7 @@
 #include <sodium.h>
 
 #include "larch/device/lapse.h"
+#include "larch/owner/succession.h"
 
 #define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
 
@@ -59,6 +60,11 @@ lapse_of(const struct larch_epoch *saved, const struct larch_epoch *shown,
 	    (!SAME(ours->member.signer, theirs->member.signer) ||
 	    !SAME(ours->member.share, theirs->member.share)))
 		return LARCH_LAPSE_KEYS;
+	/* A replacement revokes only at its switch, and a freeze will do. */
+	if (larch_epoch_replaces(saved, id) &&
+	    (!larch_epoch_is_switched(saved) ||
+	    (theirs->member.flags & LARCH_MEMBER_FROZEN)))
+		return 0;
 	if (ours->member.flags & LARCH_MEMBER_REVOKED)
 		return LARCH_LAPSE_STOP;
 	return lacks_limit(ours, theirs, shown) ? LARCH_LAPSE_LIMIT : 0;

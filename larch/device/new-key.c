@@ -63,16 +63,16 @@ draw(struct larch_new_key *k, const struct larch_device *d)
 }
 
 static int
-seal(struct larch_sealed_name *name, struct larch_sealed_entry *entry,
-    const struct larch_new_key *k, const struct larch_state *s)
+seal(struct larch_sealed_name *name, struct larch_sealed_entry *sealed,
+    const struct larch_key_entry *entry, const struct larch_state *s)
 {
 	struct larch_archive archive;
 	int r;
 
 	if ((r = larch_archive_init(&archive, s->archive_key,
 	    s->enrolment.device)) == 0 &&
-	    (r = larch_name_seal(&archive, name, k->entry.name)) == 0)
-		larch_key_entry_seal(entry, &archive, &k->entry);
+	    (r = larch_name_seal(&archive, name, entry->name)) == 0)
+		larch_key_entry_seal(sealed, &archive, entry);
 	explicit_bzero(&archive, sizeof(archive));
 	return r;
 }
@@ -114,22 +114,40 @@ deposit(struct larch_device *d, struct deposit *dep)
 }
 
 static int
-make(struct larch_new_key *k, struct larch_device *d, int firm)
+cannot_make(struct larch_device *d, int r)
+{
+	return larch_fail(d->notice, "Cannot make a key: %s.", larch_err(r));
+}
+
+static int
+enter(struct larch_device *d, const struct larch_key_entry *entry, int firm)
 {
 	struct deposit dep = {
 		.name.route = LARCH_NAME, .entry.route = LARCH_ENTRY,
-		.with_name = k->entry.type == LARCH_KEY_SK, .with_entry = firm
+		.with_name = entry->type != LARCH_KEY_ECDSA, .with_entry = firm
 	};
 	int r;
 
-	if ((r = draw(k, d)) != 0 ||
-	    (r = seal(&dep.name.name, &dep.entry.entry, k, &d->state)) != 0)
-		return larch_fail(d->notice, "Cannot make a key: %s.",
-		    larch_err(r));
+	if ((r = seal(&dep.name.name, &dep.entry.entry, entry, &d->state)) != 0)
+		return cannot_make(d, r);
 	if (deposit(d, &dep) != 0)
 		return -1;
 	/* This comes last, or logins would keep offering a refused entry. */
-	return larch_entries_add(d, &k->entry);
+	return larch_entries_add(d, entry);
+}
+
+int
+larch_new_key_enter(struct larch_device *d, const struct larch_key_entry *entry)
+{
+	return enter(d, entry, 1);
+}
+
+static int
+make(struct larch_new_key *k, struct larch_device *d, int firm)
+{
+	int r = draw(k, d);
+
+	return r != 0 ? cannot_make(d, r) : enter(d, &k->entry, firm);
 }
 
 static int

@@ -29,4 +29,8 @@ int	larch_new_key_check(struct larch_device *, enum larch_key_type);
 /* The caller holds the lock, and has loaded the device under it. */
 int	larch_new_key_make(struct larch_new_key *, struct larch_device *);
 
+/* Enters a key that the device has inherited. Its papers must be firm. */
+int	larch_new_key_enter(struct larch_device *,
+	    const struct larch_key_entry *);
+
 #endif /* LARCH_DEVICE_NEW_KEY_H */

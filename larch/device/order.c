@@ -7,10 +7,13 @@
 #include <string.h>
 #include <time.h>
 
+#include <sodium.h>
+
 #include "sshbuf.h"
 
 #include "larch/device/completion.h"
 #include "larch/device/order.h"
+#include "larch/owner/succession.h"
 
 /* How often to sign again for lists that appear while an order is spread. */
 #define MAX_TRIES	3
@@ -207,17 +210,75 @@ report(struct larch_session *s, int complete, const struct larch_notice *said,
 }
 
 int
-larch_order_revoke(struct larch_session *s, const u_char id[LARCH_ID_LEN])
+larch_order_require_unreplaced(struct larch_session *s,
+    const u_char id[LARCH_ID_LEN])
+{
+	const struct larch_member *m = larch_epoch_keyholder(s->epoch, id);
+	char hex[2 * LARCH_ID_LEN + 1];
+
+	if (m == NULL)
+		return 0;
+	return larch_fail(s->notice, "That device has been replaced, and its "
+	    "keys now sign on device %s. If it is the keys that you mean, name "
+	    "that device instead.", sodium_bin2hex(hex, sizeof(hex), m->id,
+	    sizeof(m->id)));
+}
+
+static int
+revoke_everywhere(struct larch_session *s, const u_char id[LARCH_ID_LEN])
 {
 	struct larch_document d = { .type = LARCH_DOC_REVOKE };
 	struct larch_notice said = { "" };
 	struct larch_completion done;
 
-	if (address(s, &d, id) == NULL)
+	memcpy(d.device, id, sizeof(d.device));
+	if (larch_order_everywhere(s, &d) != 0)
 		return -1;
-	if (larch_order_everywhere(s, &d) == 0 &&
-	    report(s, larch_completion_of_revocation(&done, &s->survey,
-	    d.device, &said), &said, "it has stopped the device") == 0)
+	return report(s, larch_completion_of_revocation(&done, &s->survey,
+	    d.device, &said), &said, "it has stopped the device");
+}
+
+/* An heir in a list that may yet serve has shares of the same keys. */
+static const struct larch_member *
+waiting_heir(const struct larch_session *s, const u_char id[LARCH_ID_LEN])
+{
+	const struct larch_member *m;
+	const struct larch_epoch *e;
+
+	for (e = s->survey.ledger.epochs; e != NULL; e = e->next) {
+		if (e != s->epoch && larch_epoch_matters(s->epoch, e) &&
+		    !larch_survey_is_gone(&s->survey, e) &&
+		    (m = larch_epoch_keyholder(e, id)) != NULL)
+			return m;
+	}
+	return NULL;
+}
+
+static int
+revoke_with_heirs(struct larch_session *s, const u_char id[LARCH_ID_LEN])
+{
+	const struct larch_member *m;
+	int tries, r = revoke_everywhere(s, id);
+
+	for (tries = 0; (m = waiting_heir(s, id)) != NULL; tries++) {
+		if (tries == MAX_TRIES ||
+		    larch_order_require_unreplaced(s, id) != 0 ||
+		    revoke_everywhere(s, m->id) != 0)
+			return -1;
+	}
+	return r;
+}
+
+int
+larch_order_revoke(struct larch_session *s, const u_char id[LARCH_ID_LEN])
+{
+	struct larch_document d = { .type = LARCH_DOC_REVOKE };
+
+	if (address(s, &d, id) == NULL ||
+	    larch_order_require_unreplaced(s, d.device) != 0)
+		return -1;
+	if (revoke_with_heirs(s, d.device) == 0 &&
+	    larch_order_require_unreplaced(s, d.device) == 0)
 		return 0;
 	return larch_fail(s->notice, "The revocation is not complete: the "
 	    "device's keys may still sign. If it was stolen, remove its keys "
@@ -288,10 +349,27 @@ was_revoked(const struct larch_session *s, const u_char id[LARCH_ID_LEN])
 
 	for (e = s->papers.ledger.epochs; e != NULL; e = e->next) {
 		if (larch_session_trusts(s, e) &&
-		    is_revoked(larch_epoch_seat(e, id)))
+		    is_revoked(larch_epoch_seat(e, id)) &&
+		    !larch_epoch_replaces(e, id))
 			return 1;
 	}
 	return 0;
+}
+
+/* After a lost replacement the old x is the only one, so it must not go. */
+static int
+freeze_if_replaced(struct larch_session *s, const u_char id[LARCH_ID_LEN])
+{
+	struct larch_document d = {
+		.type = LARCH_DOC_FREEZE, .freeze = LARCH_FREEZE_OWNER
+	};
+	const struct larch_epoch *e = s->papers.ledger.epochs;
+
+	while (e != NULL && !(larch_session_trusts(s, e) &&
+	    larch_epoch_is_switched(e) && larch_epoch_replaces(e, id)))
+		e = e->next;
+	memcpy(d.device, id, sizeof(d.device));
+	return e == NULL ? 0 : larch_order_everywhere(s, &d);
 }
 
 /* The limit in a pinned epoch that the log has lost, if it is the tighter. */
@@ -323,6 +401,8 @@ larch_order_recall(struct larch_session *s)
 		if (s->devices[i].faults & LARCH_OWNED_UNLISTED ||
 		    m.flags & LARCH_MEMBER_REVOKED)
 			continue;
+		if (freeze_if_replaced(s, m.id) != 0)
+			return -1;
 		if (was_revoked(s, m.id)) {
 			if (larch_order_revoke(s, m.id) != 0)
 				return -1;

@@ -20,6 +20,10 @@ int	larch_order_revoke(struct larch_session *, const u_char [LARCH_ID_LEN]);
 int	larch_order_limit(struct larch_session *, const u_char [LARCH_ID_LEN],
 	    uint32_t hourly);		/* 0 means no limit */
 
+/* Fails, and names the heir, if this device's keys sign on another one now. */
+int	larch_order_require_unreplaced(struct larch_session *,
+	    const u_char [LARCH_ID_LEN]);
+
 /*
  * Signs a REVOKE, FREEZE or LIMIT, whose device and body are set, in each epoch
  * that matters, is not gone, has a key that the session knows and still lacks

@@ -7,6 +7,7 @@
 
 #include "larch/device/lapse.h"
 #include "larch/device/owner-session.h"
+#include "larch/owner/succession.h"
 
 /* Has the owner ever signed that the log was restored? */
 static int
@@ -107,7 +108,8 @@ warn_of_sole_log(const struct larch_session *s, const struct larch_contact *c,
 		larch_warn(notice, "The log at %s was restored from a backup, "
 		    "and signs nothing for this account until you run "
 		    "\"ssh-larch approve --owner --restored\".", url);
-	else if (larch_epoch_is_changing(&s->survey.ledger, s->epoch))
+	else if (larch_epoch_is_changing(&s->survey.ledger, s->epoch) &&
+	    !larch_papers_warn_replacing(&s->survey.ledger, s->epoch, notice))
 		larch_warn(notice, "A change of the recovery code is "
 		    "unfinished, so the code that you gave is still the one in "
 		    "force. Nothing can be added to the account until you run "
@@ -123,7 +125,8 @@ is_revoked_elsewhere(const struct larch_session *s, const struct larch_owned *o)
 	const struct larch_epoch *e;
 
 	for (e = s->survey.ledger.epochs; e != NULL; e = e->next) {
-		if (larch_session_trusts(s, e) &&
+		if (larch_session_trusts(s, e) && (larch_epoch_is_switched(e) ||
+		    !larch_epoch_replaces(e, o->info.id)) &&
 		    (seat = larch_epoch_seat(e, o->info.id)) != NULL &&
 		    (seat->member.flags & LARCH_MEMBER_REVOKED))
 			return !(o->member.flags & LARCH_MEMBER_REVOKED);
@@ -163,7 +166,8 @@ warn_of_several(const struct larch_session *s, struct larch_notice *notice)
 			alarm |= warn_of_devices(s, c, notice);
 	}
 	alarm |= warn_of_lost_stops(s, notice);
-	if (larch_epoch_is_changing(&s->survey.ledger, s->epoch))
+	if (larch_epoch_is_changing(&s->survey.ledger, s->epoch) &&
+	    !larch_papers_warn_replacing(&s->survey.ledger, s->epoch, notice))
 		larch_warn(notice, "A change of the logs or of the recovery "
 		    "code is unfinished. Nothing can be added to the account "
 		    "until you run \"ssh-larch logs set --owner\" or "

@@ -4,6 +4,20 @@
 #include "includes.h"
 
 #include "larch/device/papers.h"
+#include "larch/owner/succession.h"
+
+int
+larch_papers_warn_replacing(const struct larch_ledger *l,
+    const struct larch_epoch *e, struct larch_notice *notice)
+{
+	if (e == NULL || larch_epoch_heir(larch_epoch_attempt(l, e)) == NULL)
+		return 0;
+	larch_warn(notice, "The replacement of a device is unfinished, so "
+	    "nothing can be added to the account. Run \"ssh-larch replace "
+	    "--owner\" again, or give it up with \"ssh-larch logs set "
+	    "--owner\".");
+	return 1;
+}
 
 int
 larch_papers_warn_rewound(const struct larch_papers *p, const char *url,
@@ -43,6 +57,11 @@ larch_papers_warn(const struct larch_papers *p, struct larch_device *d)
 {
 	const char *url = d->links[0].view.log.url;
 
+	if (p->footing == LARCH_FOOTING_CHANGING &&
+	    larch_papers_warn_replacing(&p->ledger, p->epoch, d->notice))
+		return d->nlinks > 1 ?
+		    larch_survey_warn(&p->survey, 0, d->notice) :
+		    larch_papers_warn_rewound(p, url, d->notice);
 	if (d->nlinks > 1)
 		return warn_of_several(p, d);
 	if (p->footing == LARCH_FOOTING_FALSE)

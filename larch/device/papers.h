@@ -102,6 +102,10 @@ int	larch_papers_warn(const struct larch_papers *, struct larch_device *);
 int	larch_papers_warn_rewound(const struct larch_papers *, const char *url,
 	    struct larch_notice *);
 
+/* Warns only of an unfinished replacement, and returns whether there is one. */
+int	larch_papers_warn_replacing(const struct larch_ledger *,
+	    const struct larch_epoch *, struct larch_notice *);
+
 void	larch_papers_clear(struct larch_papers *);
 
 #endif /* LARCH_DEVICE_PAPERS_H */

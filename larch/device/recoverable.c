@@ -19,7 +19,7 @@
 #define FILE_CHARS	"abcdefghijklmnopqrstuvwxyz" \
 			"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"
 
-/* A deed is kept under its key's point, with this in place of the first byte. */
+/* A deed is kept under its key's point, with this as the first byte. */
 #define DEED_MARK	0x80
 
 /* The time that a log gets: the usual, and this much more for each deed. */

@@ -9,6 +9,7 @@
 #include "ssherr.h"
 
 #include "larch/owner/change.h"
+#include "larch/owner/succession.h"
 
 #define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
 
@@ -33,8 +34,37 @@ is_unchanged(const struct larch_member *m, const struct larch_member *old)
 	return ((m->flags ^ old->flags) & ~LARCH_MEMBER_FROZEN) == 0 &&
 	    m->hourly_limit == old->hourly_limit &&
 	    SAME(m->signer, old->signer) && SAME(m->share, old->share) &&
+	    SAME(m->replaces.device, old->replaces.device) &&
+	    SAME(m->replaces.shift, old->replaces.shift) &&
 	    SAME(m->archive.point, old->archive.point) &&
 	    SAME(m->archive.commitment, old->archive.commitment);
+}
+
+/* The list revokes the old device, which this log must have frozen. */
+static const char *
+heir_fault(const struct larch_epoch *e, const struct larch_list *list,
+    const struct larch_member *heir)
+{
+	const struct larch_seat *seat = larch_epoch_seat(e,
+	    heir->replaces.device);
+	const struct larch_member *m = larch_list_member(list,
+	    heir->replaces.device);
+	struct larch_member revoked;
+
+	if (seat == NULL || !(seat->member.flags & LARCH_MEMBER_KEYS) ||
+	    (seat->member.flags & LARCH_MEMBER_REVOKED))
+		return "the list replaces a device that is unknown or revoked";
+	if (!(seat->member.flags & LARCH_MEMBER_FROZEN))
+		return "the list replaces a device that is not frozen";
+	revoked = seat->member;
+	revoked.flags |= LARCH_MEMBER_REVOKED;
+	if (m == NULL || !is_unchanged(m, &revoked))
+		return "the list does not revoke the device that it replaces";
+	if (larch_epoch_seat(e, heir->id) != NULL ||
+	    !(heir->flags & LARCH_MEMBER_KEYS) ||
+	    heir->hourly_limit != m->hourly_limit)
+		return "a replacement must be a new device with the same limit";
+	return NULL;
 }
 
 /*
@@ -44,7 +74,7 @@ is_unchanged(const struct larch_member *m, const struct larch_member *old)
  */
 static const char *
 members_fault(const struct larch_epoch *e, const struct larch_list *list,
-    int in_place)
+    const struct larch_member *heir, int in_place)
 {
 	const struct larch_member *m;
 	const struct larch_seat *seat;
@@ -52,7 +82,8 @@ members_fault(const struct larch_epoch *e, const struct larch_list *list,
 
 	for (i = 0; i < e->nseats; i++) {
 		seat = &e->seats[i];
-		if (seat->invited)
+		if (seat->invited || (heir != NULL &&
+		    SAME(heir->replaces.device, seat->member.id)))
 			continue;
 		if ((m = larch_list_member(list, seat->member.id)) == NULL ||
 		    (!is_unchanged(m, &seat->member) &&
@@ -62,7 +93,8 @@ members_fault(const struct larch_epoch *e, const struct larch_list *list,
 	}
 	for (i = 0; i < list->count; i++) {
 		m = &list->members[i];
-		if (!in_place && (m->flags & LARCH_MEMBER_REVOKED))
+		if (m == heir ||
+		    (!in_place && (m->flags & LARCH_MEMBER_REVOKED)))
 			continue;
 		if ((seat = larch_epoch_seat(e, m->id)) == NULL ||
 		    seat->invited)
@@ -113,14 +145,14 @@ has_legacy(const struct larch_list *list, const struct larch_departure *d)
 /* An epoch's vouches are sorted, and the list must keep that order. */
 static int
 has_vouches(const struct larch_list *list, const struct larch_vouches *old,
-    int in_place)
+    int exactly)
 {
 	uint32_t i, found = 0;
 
 	for (i = 0; i < list->vouches.count && found < old->count; i++)
 		found += SAME(list->vouches.hash[i], old->hash[found]);
 	return found == old->count &&
-	    (!in_place || list->vouches.count == found);
+	    (!exactly || list->vouches.count == found);
 }
 
 const char *
@@ -128,17 +160,19 @@ larch_change_carry_fault(const struct larch_epoch *e,
     const struct larch_list *list)
 {
 	int in_place = larch_list_is_in_place(list, e);
+	const struct larch_member *heir = larch_list_heir(list, e);
 	const char *fault;
 	uint32_t i;
 
-	if ((fault = members_fault(e, list, in_place)) != NULL)
+	if ((heir != NULL && (fault = heir_fault(e, list, heir)) != NULL) ||
+	    (fault = members_fault(e, list, heir, in_place)) != NULL)
 		return fault;
 	for (i = 0; i < e->nfreezes; i++) {
 		if (needs_freeze(list, &e->freezes[i]) &&
 		    !has_freeze(list, &e->freezes[i]))
 			return "the list does not carry every freeze";
 	}
-	if (!has_vouches(list, &e->vouches, in_place))
+	if (!has_vouches(list, &e->vouches, in_place && heir == NULL))
 		return "the list does not carry the entries that the owner "
 		    "signed";
 	for (i = 0; i < e->ndepartures; i++) {

@@ -43,6 +43,22 @@ code_vouches(struct larch_codec *c, struct larch_vouches *v)
 	    LARCH_MAX_VOUCHES, sizeof(*v->hash));
 }
 
+/* A string that is empty unless the member replaced a device. */
+static void
+code_succession(struct larch_codec *c, struct larch_succession *s)
+{
+	uint32_t len = sodium_is_zero(s->device, sizeof(s->device)) ? 0 :
+	    sizeof(*s);
+
+	larch_codec_u32(c, &len);
+	if (c->error != 0 || len == 0)
+		return;
+	if (len != sizeof(*s))
+		c->error = LARCH_E_VERSION;
+	larch_codec_fixed(c, *s);
+	larch_codec_require(c, !sodium_is_zero(s->device, sizeof(s->device)));
+}
+
 static void
 code_member(struct larch_codec *c, struct larch_member *m)
 {
@@ -56,7 +72,7 @@ code_member(struct larch_codec *c, struct larch_member *m)
 	larch_codec_fixed(c, m->signer);
 	larch_codec_fixed(c, m->share);
 	larch_codec_fixed(c, m->archive);
-	code_constant(c, 0);		/* the device that it replaces */
+	code_succession(c, &m->replaces);
 	larch_codec_require(c, (m->flags & LARCH_MEMBER_KEYS) ||
 	    (!(m->flags & LARCH_MEMBER_LIVE) &&
 	    sodium_is_zero(m->signer, sizeof(m->signer)) &&

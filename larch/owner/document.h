@@ -27,6 +27,7 @@
 #define LARCH_DOCUMENT_NONCE_LEN 16
 #define LARCH_RESTORE_NONCE_LEN	16
 #define LARCH_SEALED_LABEL_LEN	120
+#define LARCH_SEALED_SHIFT_LEN	80
 #define LARCH_OLDER_LEN		(24 + LARCH_SECRET_LEN + 16)
 
 struct sshbuf;
@@ -65,6 +66,12 @@ struct larch_archive_public {
 	u_char wrap[LARCH_WRAP_LEN];
 };
 
+/* Which device a member replaced: see succession.h. All zero if none. */
+struct larch_succession {
+	u_char device[LARCH_ID_LEN];
+	u_char shift[LARCH_SEALED_SHIFT_LEN];	/* sealed for the owner */
+};
+
 /* A device, as a list names it. */
 struct larch_member {
 	u_char id[LARCH_ID_LEN];
@@ -74,6 +81,7 @@ struct larch_member {
 	u_char signer[LARCH_ID_LEN];		/* the id of its own key */
 	u_char share[LARCH_POINT_LEN];		/* X */
 	struct larch_archive_public archive;
+	struct larch_succession replaces;
 };
 
 /* The hashes of the entries of version 1 keys that the owner has seen. */

@@ -8,6 +8,7 @@
 #include "sshbuf.h"
 
 #include "larch/owner/message.h"
+#include "larch/owner/succession.h"
 
 /* A list of one device is the largest document that enrolment carries. */
 #define MAX_ENROLMENT_DOCUMENT	4096
@@ -142,6 +143,23 @@ confirmation_release(struct larch_request *req)
 LARCH_REQUEST_FORMAT(confirmation) = {
 	confirmation_request, confirmation_release
 };
+
+static void
+replace_request(struct larch_codec *c, struct larch_request *req)
+{
+	uint32_t room = MAX_ENROLMENT_DOCUMENT;
+
+	code_document(c, &larch_replace_of(req)->document, &room);
+	larch_codec_shift(c, &larch_replace_of(req)->shift);
+}
+
+static void
+replace_release(struct larch_request *req)
+{
+	sshbuf_free(larch_replace_of(req)->document);
+}
+
+LARCH_REQUEST_FORMAT(replace) = { replace_request, replace_release };
 
 static void
 invitation_request(struct larch_codec *c, struct larch_request *req)

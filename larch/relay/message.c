@@ -55,6 +55,18 @@ begin_request(struct larch_codec *c, struct larch_request *req)
 LARCH_REQUEST_FORMAT(run_begin) = { begin_request, NULL };
 
 static void
+replace_request(struct larch_codec *c, struct larch_request *req)
+{
+	struct larch_run_begin *begin = larch_run_begin_of(req);
+
+	begin_request(c, req);
+	larch_codec_require(c, begin->description.kind == RUN_DEAL);
+	larch_codec_shift(c, &begin->shift);
+}
+
+LARCH_REQUEST_FORMAT(run_replace) = { replace_request, NULL };
+
+static void
 hello_reply(struct larch_codec *c, struct larch_reply *rep)
 {
 	larch_codec_fixed(c, larch_run_hello_of(rep)->hello);

@@ -12,6 +12,7 @@
 #define LARCH_RELAY_MESSAGE_H
 
 #include "larch/owner/seal.h"
+#include "larch/owner/succession.h"
 #include "larch/relay/run.h"
 #include "larch/wire/message.h"
 
@@ -22,6 +23,7 @@
 
 struct larch_run_begin {
 	struct run_description description;
+	struct larch_shift shift;	/* only for LARCH_OWNER_RUN_REPLACE */
 };
 
 struct larch_run_hello {

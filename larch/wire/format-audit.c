@@ -58,6 +58,15 @@ entry_request(struct larch_codec *c, struct larch_request *req)
 LARCH_REQUEST_FORMAT(entry) = { entry_request, NULL };
 
 static void
+device_entry_request(struct larch_codec *c, struct larch_request *req)
+{
+	larch_codec_fixed(c, req->device);
+	entry_request(c, req);
+}
+
+LARCH_REQUEST_FORMAT(device_entry) = { device_entry_request, NULL };
+
+static void
 entries_reply(struct larch_codec *c, struct larch_reply *rep)
 {
 	rep->entries = larch_codec_flat_array(c, rep->entries, &rep->count,

@@ -38,6 +38,10 @@
 	X(OWNER_PIECES_HELD, "/v2/owner/piece/held", OWNER, piece_query, \
 	    pieces_held) \
 	X(OWNER_ENTRIES, "/v2/owner/entries", OWNER, device_page, entries) \
+	X(OWNER_ENTRY, "/v2/owner/entry", OWNER, device_entry, empty) \
+	X(OWNER_REPLACE, "/v2/owner/replace", OWNER, replace, empty) \
+	X(OWNER_RUN_REPLACE, "/v2/owner/run/replace", OWNER, run_replace, \
+	    run_hello) \
 	X(LIVE_ASK, "/v2/live/ask", DEVICE, live_ask, empty) \
 	X(LIVE_OFFER, "/v2/live/offer", DEVICE, live_setup, live_offer) \
 	X(LIVE_NONCE, "/v2/live/nonce", DEVICE, live_setup, live_nonce) \

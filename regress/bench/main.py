@@ -10,9 +10,10 @@ import live
 import logins
 import plot
 import quorum
+import replace
 import rig
 
-SECTIONS = ("logins", "sshd", "larch", "live", "quorum", "bytes", "delay", "adopt")
+SECTIONS = ("logins", "sshd", "larch", "live", "quorum", "bytes", "delay", "adopt", "replace")
 
 
 def main() -> None:
@@ -41,6 +42,8 @@ def main() -> None:
         live.report(few)
     if "quorum" in sections:
         quorum.report(max(1, few // 2), unit)
+    if "replace" in sections:
+        replace.report()
     if "bytes" in sections:
         logins.wire_bytes()
     if "delay" in sections:

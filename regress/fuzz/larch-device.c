@@ -91,6 +91,12 @@ prompt_possible(void)
 }
 
 int
+prompt_agreed_within(const char *question, int seconds)
+{
+	return 0;
+}
+
+int
 prompt_agreed(const char *question)
 {
 	return 1;

@@ -15,6 +15,7 @@
 #include "larch/log/service/first-list.h"
 #include "larch/log/service/opening.h"
 #include "larch/math/curve.h"
+#include "larch/owner/succession.h"
 
 /* Following so many devices costs the signer one request. */
 #define SEATS_A_REQUEST		3
@@ -56,6 +57,22 @@ check_new_owner(struct call *c, const struct account *a,
 	return r == DB_NO_ROW ? 0 : r;
 }
 
+/* A switch that came without its shift would erase x, and leave no other. */
+static int
+check_heir(struct call *c, const struct account *a,
+    const struct larch_document *d, const char **fault)
+{
+	const struct larch_epoch *e = larch_ledger_epoch(&a->ledger,
+	    d->to.list);
+	const struct larch_member *heir = larch_epoch_heir(e);
+
+	if (heir != NULL && e->in_place && account_serves(c, a, e->source) &&
+	    c->request.route != LARCH_OWNER_REPLACE)
+		*fault = "the log lacks the new device's share; run "
+		    "\"ssh-larch replace --owner\" again";
+	return *fault != NULL ? 0 : check_new_owner(c, a, d, fault);
+}
+
 static int
 check(struct call *c, const struct account *a, const struct larch_document *d,
     const char **fault)
@@ -76,8 +93,9 @@ check(struct call *c, const struct account *a, const struct larch_document *d,
 	}
 	switch (d->type) {
 	case LARCH_DOC_LIST:
-	case LARCH_DOC_SWITCH:
 		return check_new_owner(c, a, d, fault);
+	case LARCH_DOC_SWITCH:
+		return check_heir(c, a, d, fault);
 	case LARCH_DOC_APPROVE:
 	case LARCH_DOC_OPEN:
 		return opening_check(c, a, d, fault);

@@ -13,6 +13,7 @@
 #include "larch/log/service/account.h"
 #include "larch/log/service/holding.h"
 #include "larch/math/curve.h"
+#include "larch/owner/succession.h"
 
 #define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
 
@@ -25,6 +26,14 @@ static int
 is_dealt_to(const struct larch_member *m)
 {
 	return !(m->flags & LARCH_MEMBER_REVOKED);
+}
+
+/* The member whose x is dealt to this one. NULL if the list lacks it. */
+static const struct larch_member *
+giver_of(const struct larch_epoch *e, const struct larch_member *m)
+{
+	return larch_member_is_heir(m) && m == larch_epoch_heir(e) ?
+	    larch_epoch_forebear(e, m) : m;
 }
 
 static int
@@ -43,6 +52,9 @@ check_list(struct call *c, const struct larch_epoch *e)
 	list = &e->list->list;
 	c->cost += list->count / DEVICES_A_REQUEST;
 	for (m = list->members; m < list->members + list->count; m++) {
+		if (giver_of(e, m) == NULL)
+			return refuse(c, "the list replaces a device that it "
+			    "does not have");
 		if (is_dealt_to(m) && (!(m->flags & LARCH_MEMBER_KEYS) ||
 		    !curve_is_point(m->share) ||
 		    !curve_is_point(m->archive.point)))
@@ -132,17 +144,19 @@ deal_member(struct call *c, const struct account *a,
     const struct larch_epoch *e, const struct larch_member *m,
     u_char secret[LARCH_SCALAR_LEN])
 {
+	const struct larch_member *giver = giver_of(e, m);
 	struct device d;
 	char id[2 * LARCH_ID_LEN + 1];
 	int r;
 
-	sodium_bin2hex(id, sizeof(id), m->id, sizeof(m->id));
-	if ((r = store_device_of(c->store, a->row.number, m->id, 0, &d)) == 0)
-		r = read_share(c->store, e->source, &d, m, secret);
+	sodium_bin2hex(id, sizeof(id), giver->id, sizeof(giver->id));
+	if ((r = store_device_of(c->store, a->row.number, giver->id, 0,
+	    &d)) == 0)
+		r = read_share(c->store, e->source, &d, giver, secret);
 	if (r == DB_NO_ROW)
 		return refuse(c, "the log has no share of device %s", id);
 	/* The span that the restore lost may have held its revocation. */
-	if (r == 0 && (d.info.flags & LARCH_DEVICE_RESTORED) &&
+	if (r == 0 && giver == m && (d.info.flags & LARCH_DEVICE_RESTORED) &&
 	    !freezes(&e->list->list, m->id))
 		return refuse(c, "device %s has not been named since the log "
 		    "was restored; revoke it, or run \"ssh-larch approve "
@@ -183,7 +197,7 @@ static void
 describe(struct holding_deal *deal, const struct larch_epoch *e)
 {
 	const struct larch_list *list = &e->list->list;
-	const struct larch_member *m;
+	const struct larch_member *m, *heir = larch_epoch_heir(e);
 	struct holding_member *out;
 
 	memcpy(deal->list, e->list->id, sizeof(deal->list));
@@ -197,7 +211,11 @@ describe(struct holding_deal *deal, const struct larch_epoch *e)
 			continue;
 		out = memset(&deal->members[deal->count++], 0, sizeof(*out));
 		memcpy(out->id, m->id, sizeof(out->id));
-		memcpy(out->point, m->share, sizeof(out->point));
+		memcpy(out->point, giver_of(e, m)->share, sizeof(out->point));
+		if (m == heir) {
+			deal->heir = out;
+			memcpy(deal->heir_point, m->share, sizeof(m->share));
+		}
 	}
 }
 

@@ -84,6 +84,13 @@ struct holding_deal {
 	struct larch_log_ids from, to;		/* the source's, and the new */
 	uint32_t count;				/* may be 0 */
 	struct holding_member *members;		/* in the order of their ids */
+
+	/*
+	 * The member that replaces a device, or NULL. It is dealt that device's
+	 * x, so it has that device's X, and its own X is here.
+	 */
+	struct holding_member *heir;
+	u_char heir_point[LARCH_POINT_LEN];
 };
 
 /*

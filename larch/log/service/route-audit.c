@@ -74,7 +74,8 @@ may_add(struct call *c, uint64_t count)
 	struct account_row account;
 	int r;
 
-	if (c->device.info.flags & LARCH_DEVICE_FROZEN)
+	if ((c->device.info.flags & LARCH_DEVICE_FROZEN) &&
+	    larch_route_signer(c->request.route) == LARCH_BY_DEVICE)
 		return call_require_unfrozen(c);
 	if (count >= c->service->limits.names)
 		return call_refuse(c, LARCH_ERR_QUOTA, "a device may have at "
@@ -186,6 +187,11 @@ ROUTE_HANDLER(OWNER_DEVICES_V2) = {
 
 ROUTE_HANDLER(ENTRY) = {
 	.flags = ROUTE_WRITES,
+	.run = route_entry,
+};
+
+ROUTE_HANDLER(OWNER_ENTRY) = {
+	.flags = ROUTE_WRITES | ROUTE_NAMES_DEVICE,
 	.run = route_entry,
 };
 

@@ -363,6 +363,7 @@ tests(void)
 	statement_tests();
 	keeper_tests();
 	carry_tests();
+	succession_tests();
 	standing_tests();
 	code_tests();
 	vector_tests();

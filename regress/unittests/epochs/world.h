@@ -84,6 +84,7 @@ void	history_tests(void);
 void	keeper_tests(void);
 void	standing_tests(void);
 void	statement_tests(void);
+void	succession_tests(void);
 void	vector_tests(void);
 
 #endif /* EPOCHS_WORLD_H */

@@ -40,6 +40,13 @@ make_request(struct larch_request *req, enum larch_route route)
 	else if (route == LARCH_RUN_BEGIN || route == LARCH_OWNER_RUN_BEGIN)
 		larch_run_begin_of(req)->description = (struct run_description){
 		    .kind = RUN_DEAL, .nlogs = 1, .quorum = 1 };
+	else if (route == LARCH_OWNER_RUN_REPLACE)
+		*larch_run_begin_of(req) = (struct larch_run_begin){
+		    { .kind = RUN_DEAL, .nlogs = 1, .quorum = 1 },
+		    { .nterms = 2 } };
+	else if (route == LARCH_OWNER_REPLACE)
+		*larch_replace_of(req) =
+		    (struct larch_replace){ documents[0], { .nterms = 1 } };
 	else if (route == LARCH_RUN_STEP || route == LARCH_OWNER_RUN_STEP)
 		larch_run_step_of(req)->input = (struct run_input){
 		    .nhellos = 1, .mail = { 1, { { 1, 2, 0, documents[0] } } },

@@ -80,6 +80,7 @@ void	test_locked(void);
 void	test_forced(void);
 void	test_restore(void);
 void	test_runs(void);
+void	test_replace(void);
 void	test_several(void);
 void	test_store(void);
 void	test_sqlite(void);

@@ -210,6 +210,7 @@ tests(void)
 	test_several();
 	test_change();
 	test_runs();
+	test_replace();
 	test_introduce();
 	test_locked();
 	test_forced();

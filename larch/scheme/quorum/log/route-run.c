@@ -201,6 +201,10 @@ ROUTE_HANDLER(OWNER_RUN_BEGIN) = {
 	.run = route_begin,
 };
 
+ROUTE_HANDLER(OWNER_RUN_REPLACE) = {
+	.run = route_begin,
+};
+
 ROUTE_HANDLER(OWNER_RUN_STEP) = {
 	.run = route_step,
 };

@@ -17,6 +17,7 @@
 struct dealing {
 	struct holding_deal deal;	/* its shares are zero between steps */
 	struct reshare *reshare;
+	struct larch_shift shift;	/* if the list has an heir */
 };
 
 static int
@@ -44,6 +45,27 @@ require_dealers(struct call *c, const struct run_description *d,
 	    "the dealers are not a quorum of the epoch that is dealt from");
 }
 
+/* A receiver needs its share of the shift just if the list has an heir. */
+static int
+take_shift(struct call *c, struct dealing *s)
+{
+	const struct holding_deal *deal = &s->deal;
+	int position = larch_log_ids_find(&deal->to, c->store->keyring->log_id);
+
+	if ((c->request.route == LARCH_OWNER_RUN_REPLACE) !=
+	    (deal->heir != NULL && position != -1))
+		return call_refuse(c, LARCH_ERR_CONFLICT, "a dealing has a "
+		    "shift only, and always, if its list replaces a device");
+	if (c->request.route != LARCH_OWNER_RUN_REPLACE)
+		return 0;
+	s->shift = larch_run_begin_of(&c->request)->shift;
+	if (larch_shift_check(&s->shift, deal->to.count, position,
+	    deal->heir->point, deal->heir_point) != 0)
+		return call_refuse(c, LARCH_ERR_CONFLICT,
+		    "the shift does not lead to the new X");
+	return 0;
+}
+
 static int
 begin(struct call *c, const struct run_description *d, void **state,
     u_int *work)
@@ -61,7 +83,8 @@ begin(struct call *c, const struct run_description *d, void **state,
 	if ((r = holding_deal_begin(c, d->epoch, is_dealer(c, d),
 	    &s->deal)) != 0 ||
 	    (r = quorum_run_require_logs(c, d, &s->deal.to)) != 0 ||
-	    (r = require_dealers(c, d, &s->deal.from)) != 0)
+	    (r = require_dealers(c, d, &s->deal.from)) != 0 ||
+	    (r = take_shift(c, s)) != 0)
 		return r;
 	if ((s->reshare = reshare_new(s->deal.count)) == NULL)
 		return call_refuse(c, LARCH_ERR_BUSY, "out of memory");
@@ -76,12 +99,23 @@ begin(struct call *c, const struct run_description *d, void **state,
 	return 0;
 }
 
+/* The transcript shows that every log had the same commitments to a shift. */
 static int
 step(void *state, struct run *run, struct run_turn *t)
 {
 	struct dealing *s = state;
+	u_char dealt[LARCH_HASH_LEN];
 
-	return reshare_step(s->reshare, run, t);
+	if (reshare_step(s->reshare, run, t) != 0)
+		return -1;
+	if (t->round != 0 && s->deal.heir != NULL) {
+		memcpy(dealt, run->transcript, sizeof(dealt));
+		larch_derive(run->transcript, sizeof(run->transcript),
+		    "larch-v2 shifted dealing", dealt, sizeof(dealt),
+		    (u_char *)s->shift.commitments,
+		    s->shift.nterms * LARCH_POINT_LEN);
+	}
+	return 0;
 }
 
 static int
@@ -103,6 +137,8 @@ install(struct call *c, const struct run *run, void *state,
 	for (i = 0; i < s->deal.count; i++)
 		memcpy(s->deal.members[i].share, s->reshare->keys[i].share,
 		    LARCH_SCALAR_LEN);
+	if (s->deal.heir != NULL)
+		larch_shift_apply(s->deal.heir->share, &s->shift);
 	if ((r = holding_deal_install(c, &s->deal, run->transcript)) != 0)
 		return r;
 	larch_acknowledgement_make(&answer->acknowledgement, s->deal.list,
@@ -119,7 +155,7 @@ free_state(void *state)
 		return;
 	holding_deal_clear(&s->deal);
 	reshare_free(s->reshare);
-	free(s);
+	freezero(s, sizeof(*s));
 }
 
 const struct quorum_run_kind quorum_run_deal = {
