@@ -134,6 +134,23 @@ warn_of_lost_span(struct audit *a, const struct larch_source *s)
 	    " A login of that span is here only if another log has it.");
 }
 
+/* Whoever has the code can prune, so a prune is never silent. */
+static void
+tell_of_pruning(struct audit *a)
+{
+	const struct larch_subject *s;
+	uint64_t each, latest = 0;
+
+	for (s = a->core.subjects; s != NULL; s = s->next) {
+		each = larch_epoch_pruned(a->core.anchor,
+		    s->archive.device).latest;
+		latest = MAXIMUM(latest, each);
+	}
+	if (latest != 0 && latest >= a->core.since)
+		larch_warn(&a->gaps, "The owner has exported and pruned "
+		    "records up to %s.", format_local_time(latest).s);
+}
+
 /* Adds the findings to the notice, and returns whether there are any. */
 static int
 judge(struct audit *a)
@@ -151,6 +168,7 @@ judge(struct audit *a)
 	a->incomplete = larch_audit_gaps(&a->core, &a->gaps);
 	for (i = 0; i < a->core.nsources; i++)
 		warn_of_lost_span(a, a->core.sources[i]);
+	tell_of_pruning(a);
 	return found;
 }
 

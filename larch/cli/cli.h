@@ -13,7 +13,7 @@
 
 enum cli_option {
 	OPT_RECOVERABLE,
-	OPT_CONFIG, OPT_DRY_RUN, OPT_HTML, OPT_RETIRE,
+	OPT_BEFORE, OPT_CONFIG, OPT_DRY_RUN, OPT_HTML, OPT_RETIRE,
 	OPT_ACKNOWLEDGE, OPT_CHECK, OPT_CSV, OPT_DEVICE, OPT_FILE, OPT_FOLLOW,
 	OPT_JSON, OPT_LABEL, OPT_NAME, OPT_NOTIFY, OPT_OWNER, OPT_PASSPHRASE,
 	OPT_PRESIGNATURES, OPT_RESTORED, OPT_SINCE, OPT_KEEP_PRESIGNATURES,
@@ -43,6 +43,7 @@ int	cli_invite(struct cli *);
 int	cli_limit(struct cli *);
 int	cli_logs(struct cli *);
 int	cli_logs_set(struct cli *);
+int	cli_prune(struct cli *);
 int	cli_refill(struct cli *);
 int	cli_register(struct cli *);
 int	cli_rekey(struct cli *);

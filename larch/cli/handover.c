@@ -76,8 +76,8 @@ unread(void)
 }
 
 /* A write to a pipe succeeds even if its reader is about to fail. */
-static int
-reader_left(void)
+int
+handover_reader_left(void)
 {
 	struct pollfd out = { .fd = STDOUT_FILENO };
 	int waited;
@@ -103,7 +103,7 @@ handover_recovery(struct cli *cli, const struct larch_recovery *code,
 	if (fflush(stdout) != 0 || ferror(stdout) ||
 	    (S_ISREG(st.st_mode) && atomicfile_sync(STDOUT_FILENO) == -1))
 		return nowhere(cli, strerror(errno));
-	if (S_ISFIFO(st.st_mode) && reader_left())
+	if (S_ISFIFO(st.st_mode) && handover_reader_left())
 		return nowhere(cli, "the pipe was closed unread");
 	return 0;
 }

@@ -22,4 +22,7 @@ int	handover_check(struct cli *);
 int	handover_recovery(struct cli *, const struct larch_recovery *,
 	    json_t *);
 
+/* Returns 1 if standard output's pipe is closed with something unread. */
+int	handover_reader_left(void);
+
 #endif /* LARCH_CLI_HANDOVER_H */

@@ -273,7 +273,8 @@ make_json(const struct larch_entry *e, const struct cells *c)
 	    e->origin == LARCH_ORIGIN_UNKNOWN ? json_null() :
 	    json_boolean(e->origin == LARCH_ORIGIN_FOREIGN));
 	jsonout_set(row, "intact", json_boolean(e->intact));
-	jsonout_set(row, "number", json_integer(e->number));
+	jsonout_set(row, "number",
+	    e->number != 0 ? json_integer(e->number) : json_null());
 	jsonout_text(row, "name_hash", c->name_hash);
 	jsonout_text(row, "fingerprint", c->key);
 	jsonout_set(row, "logs", json_details(e, LOG_URL));
@@ -303,9 +304,10 @@ print_csv(const struct larch_entry *e, const struct cells *c)
 	csvout_put(",", c->host);
 	csvout_put(",", c->host_key);
 	csvout_put(",", c->namespace);
-	printf(",%s,%s,%llu", e->origin == LARCH_ORIGIN_UNKNOWN ? "" :
-	    truth(e->origin == LARCH_ORIGIN_FOREIGN), truth(e->intact),
-	    (unsigned long long)e->number);
+	printf(",%s,%s,", e->origin == LARCH_ORIGIN_UNKNOWN ? "" :
+	    truth(e->origin == LARCH_ORIGIN_FOREIGN), truth(e->intact));
+	if (e->number != 0)
+		printf("%llu", (unsigned long long)e->number);
 	csvout_put(",", c->name_hash);
 	csvout_put(",", c->key);
 	csvout_put(",", c->program);

@@ -24,6 +24,7 @@ static struct cli cli;
 
 static const struct options_option options[] = {
 	{ "--acknowledge", INTO(ACKNOWLEDGE) },
+	{ "--before", "TIME", INTO(BEFORE) },
 	{ "--ca", "FILE", INTO(CA) },
 	{ "--check", INTO(CHECK) },
 	{ "--csv", INTO(CSV) },
@@ -86,6 +87,8 @@ static const struct command {
 	    1, LARCH_MAX_CODE, NULL }, cli_logs_set },
 	{ { "logs write-off", "--owner [--yes] URL", 1, 1, NO_CODE },
 	    cli_write_off },
+	{ { "prune", "--owner --before [--json | --csv] [-f] [--yes]", 0, 0,
+	    NO_CODE }, cli_prune },
 	{ { "rekey", "--owner [--yes] [--json]", 0, 0, NO_CODE }, cli_rekey },
 	{ { "replace", "--owner [--yes] [--label] [--presignatures] [-N] "
 	    "DEVICE", 1, 1, NO_CODE }, cli_replace },

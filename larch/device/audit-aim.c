@@ -73,6 +73,8 @@ want(struct larch_audit *a, const struct larch_log *log, const u_char *manifest)
 	}
 	s->wanted = 1;
 	s->as_owner = a->session != NULL;
+	s->anchor = a->anchor;
+	s->since = a->since;
 	return s;
 }
 

@@ -88,11 +88,33 @@ judge_links(struct larch_audit *a, const struct larch_device *d)
 	return found;
 }
 
+/* A prune does not end the alarm that its records have raised. */
+static int
+judge_pruned(struct larch_audit *a, const struct larch_device *d)
+{
+	const struct larch_link *link;
+	int found = 0;
+
+	if (a->since != 0 || a->name != NULL || a->pruning || a->foreign != 0 ||
+	    larch_epoch_pruned(a->anchor,
+	    d->state.enrolment.device).latest == 0)
+		return 0;
+	LARCH_EACH_LINK(link, d)
+		found |= link->view.foreign != 0;
+	if (found)
+		larch_warn(d->notice, "WARNING: records that this device did "
+		    "not send, or never checked, were pruned. Look for them in "
+		    "the owner's export. Then revoke this device, or run "
+		    "\"ssh-larch audit --acknowledge\".");
+	return found;
+}
+
 static int
 judge_subject(struct larch_audit *a, const struct larch_subject *s)
 {
 	char id[2 * LARCH_ID_LEN + 1];
-	int found = s->device != NULL && judge_links(a, s->device);
+	int found = s->device != NULL &&
+	    (judge_links(a, s->device) | judge_pruned(a, s->device));
 
 	if (!s->catalog.ambiguous)
 		return found;

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "misc.h"
+
 #include "larch/credential/table.h"
 #include "larch/device/audit.h"
 
@@ -48,6 +50,26 @@ note_growth(struct larch_audit *a)
 	}
 }
 
+/* A pruned login keeps its number, so the later ones keep theirs. */
+static void
+note_unread(struct larch_audit *a)
+{
+	struct larch_subject *s;
+	struct larch_trail *t;
+	struct larch_cut cut;
+	size_t i;
+
+	for (i = 0; i < a->nsources; i++) {
+		for (t = a->sources[i]->trails; t != NULL; t = t->next) {
+			s = t->subject;
+			s->unnumbered |= t->passed_over;
+			cut = larch_epoch_pruned(a->anchor, s->archive.device);
+			if (t->floor.count != 0)
+				s->logins = MAXIMUM(s->logins, cut.logins);
+		}
+	}
+}
+
 static int
 read_sources(struct larch_audit *a)
 {
@@ -66,6 +88,7 @@ read_sources(struct larch_audit *a)
 	} else {
 		larch_sources_read(a->sources, a->nsources);
 		note_growth(a);
+		note_unread(a);
 		if (larch_collate(&a->collation, a->sources, a->nsources) != 0)
 			return larch_fail(a->device->notice, "Out of memory.");
 	}
@@ -140,6 +163,18 @@ has_name(const struct larch_entry *e, const char *name)
 	return !e->hashed || larch_credential_named(e->name_hash, name);
 }
 
+/* Is any copy of the login to be pruned? */
+static int
+is_cut(const struct larch_collated *login)
+{
+	size_t i, count = 0;
+
+	for (i = 0; i < login->count; i++)
+		count += login->copies[i]->is_cut;
+	login->latest->trail->subject->leaving += count == login->count;
+	return count != 0;
+}
+
 /* Returns 1 with the login's entry, or 0 if the login is not wanted. */
 static int
 make_entry(struct larch_audit *a, struct larch_collated *login,
@@ -149,14 +184,17 @@ make_entry(struct larch_audit *a, struct larch_collated *login,
 	struct larch_subject *subject = c->trail->subject;
 	int r;
 
-	if (c->record.time < a->since) {
+	if (a->alone != NULL)
+		subject->logins = c->number - 1;
+	if (c->record.time < a->since || (a->pruning && !is_cut(login))) {
 		subject->logins++;
 		return 0;
 	}
 	if ((r = was_shown(a, login)) != 0)
 		return r == 1 ? 0 : -1;
 	larch_subject_open(subject, &c->record, e);
-	e->number = ++subject->logins;
+	subject->logins++;
+	e->number = subject->unnumbered ? 0 : subject->logins;
 	e->copies = login->copies;
 	e->ncopies = login->count;
 	/* Of two rivals, only the device itself can tell the true one. */

@@ -24,6 +24,7 @@ struct larch_audit {
 	uint64_t since;
 	const char *name;		/* of the only key to count, or NULL */
 	int following;			/* it will be aimed again */
+	int pruning;			/* see prune.h */
 
 	/* These count the logins that "since" and "name" let through. */
 	uint64_t total;

@@ -151,7 +151,7 @@ copy_legacy(struct move *m, const struct larch_departure *departure)
 		return no_memory(m);
 	}
 	depots.deadline = larch_deadline_ms(LISTING_TIMEOUTS * larch_timeout());
-	if (larch_parcel_list(&parcel, &depots, departure->manifest,
+	if (larch_parcel_list(&parcel, &depots, s->epoch, departure->manifest,
 	    &why) != 0 || larch_parcel_deliver(&parcel, &depots, m->recipients,
 	    m->nrecipients, &why) != 0) {
 		larch_warn(s->notice, "The records of the former log at %s "
@@ -246,6 +246,7 @@ add_leaver(struct move *m, const struct larch_contact *c)
 	}
 	source->wanted = source->as_owner = source->all_catalogs = 1;
 	source->client = c->client;
+	source->anchor = s->epoch;
 	source->lost_until = c->mirror.standing.restored;
 	return aim_at_roster(m, source, c);
 }

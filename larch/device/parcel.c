@@ -80,7 +80,8 @@ pack_records(struct larch_parcel *p, const struct larch_trail *t)
 	    sizeof(*piece.records))) == NULL)
 		return SSH_ERR_ALLOC_FAIL;
 	for (i = 0; r == 0 && i < s->ncopies; i++) {
-		if (s->copies[i].trail != t)
+		if (s->copies[i].trail != t ||
+		    s->copies[i].number <= t->floor.count)
 			continue;
 		piece.records[piece.count++] = s->copies[i].record;
 		if (piece.count == LARCH_PIECE_ITEMS ||
@@ -101,7 +102,11 @@ pack_trail(struct larch_parcel *p, const struct larch_trail *t)
 	const u_char *device = t->subject->archive.device;
 	struct larch_piece index = {
 		.kind = LARCH_PIECE_INDEX,
-		.index = { t->chain, t->broken, t->enrolled, 0 }
+		.index = {
+			.chain = t->chain, .broken = t->broken,
+			.enrolled = t->enrolled, .floor = t->floor,
+			.latest = t->latest
+		}
 	};
 	size_t i, first = p->count;
 	int r;
@@ -170,17 +175,25 @@ list_piece(struct larch_parcel *p, const u_char device[LARCH_ID_LEN],
 /* An index that no depot has is listed alone, and its delivery says so. */
 static int
 list_row(struct larch_parcel *p, struct larch_depots *depots,
-    const struct larch_manifest_row *row, struct larch_notice *notice)
+    const struct larch_epoch *anchor, const struct larch_manifest_row *row,
+    struct larch_notice *notice)
 {
+	const struct larch_cut *cut = larch_epoch_cut(anchor, row->device,
+	    row->index);
 	struct larch_notice unused = { "" };
 	struct larch_piece index;
-	uint32_t i;
+	uint32_t i, kept;
 	int r = 0;
 
 	if (larch_depots_read(depots, row->index, row->device, &index,
 	    &unused) == 0 && index.kind == LARCH_PIECE_INDEX) {
-		for (i = 0; r == 0 && i < index.count; i++)
-			r = list_piece(p, row->device, index.hashes[i], notice);
+		kept = larch_piece_after(&index,
+		    cut != NULL ? cut->chain.count : 0);
+		for (i = 0; r == 0 && i < index.count; i++) {
+			if (i < index.index.catalog || i >= kept)
+				r = list_piece(p, row->device, index.hashes[i],
+				    notice);
+		}
 	}
 	larch_piece_clear(&index);
 	return r != 0 ? r : list_piece(p, row->device, row->index, notice);
@@ -188,7 +201,8 @@ list_row(struct larch_parcel *p, struct larch_depots *depots,
 
 int
 larch_parcel_list(struct larch_parcel *p, struct larch_depots *depots,
-    const u_char hash[LARCH_HASH_LEN], struct larch_notice *notice)
+    const struct larch_epoch *anchor, const u_char hash[LARCH_HASH_LEN],
+    struct larch_notice *notice)
 {
 	struct larch_piece manifest;
 	uint32_t i;
@@ -199,7 +213,7 @@ larch_parcel_list(struct larch_parcel *p, struct larch_depots *depots,
 	if (r == 0 && manifest.kind != LARCH_PIECE_MANIFEST)
 		r = larch_fail(notice, "The copy of its records is malformed.");
 	for (i = 0; r == 0 && i < manifest.count; i++)
-		r = list_row(p, depots, &manifest.rows[i], notice);
+		r = list_row(p, depots, anchor, &manifest.rows[i], notice);
 	larch_piece_clear(&manifest);
 	return r != 0 ? r : list_piece(p, larch_piece_common, hash, notice);
 }

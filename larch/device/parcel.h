@@ -37,8 +37,12 @@ struct larch_recipient {
 int	larch_parcel_pack(struct larch_parcel *, const struct larch_source *,
 	    struct larch_notice *);
 
-/* Lists the pieces of an existing legacy, and fetches only its indexes. */
+/*
+ * Lists the pieces of an existing legacy, but not those that the anchor has
+ * pruned. It fetches only the indexes.
+ */
 int	larch_parcel_list(struct larch_parcel *, struct larch_depots *,
+	    const struct larch_epoch *anchor,
 	    const u_char manifest[LARCH_HASH_LEN], struct larch_notice *);
 
 /*

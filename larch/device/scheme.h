@@ -64,8 +64,7 @@ struct larch_device_scheme {
 	int	(*follow)(struct larch_device *,
 		    const struct larch_device_info *);
 	/* Returns 1 if its own files show that the device sent the record. */
-	int	(*sent)(const struct larch_device *,
-		    const struct larch_record *);
+	int	(*sent)(const struct larch_device *, const struct larch_stub *);
 	/* Adds to the notice if it is running out. */
 	void	(*warn)(struct larch_device *);
 };

@@ -29,6 +29,9 @@ struct larch_source {
 	int all_devices;		/* and any others that it has */
 	int all_catalogs;		/* also those that cannot be opened */
 	struct larch_chain excused;	/* see excused.h */
+	const struct larch_epoch *anchor;	/* for its cuts, or NULL */
+	uint64_t since;		/* earlier records need not be read */
+	uint64_t before;	/* earlier records are to be pruned */
 	int locked;			/* restored, and not brought back */
 	int written_off;		/* so that nobody waits for it */
 

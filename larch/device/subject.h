@@ -20,6 +20,10 @@ struct larch_subject {
 	struct larch_catalog catalog;	/* from all logs together */
 	int grown;		/* it has records newer than the catalog */
 	uint64_t logins;	/* that have been numbered */
+	int unnumbered;		/* an unknown number of logins went unread */
+	/* For pruning: */
+	uint64_t kept_from;	/* if not 0, its records from then on stay */
+	uint64_t leaving;	/* logins of which every copy is to go */
 	/* For following: the digests, and the C1s, of the records shown. */
 	struct larch_seen shown, ciphertexts;
 
@@ -37,7 +41,7 @@ struct larch_copy;
 /* One login, opened as far as it will open. */
 struct larch_entry {
 	const u_char *device;
-	uint64_t number;		/* the device's first is 1 */
+	uint64_t number;		/* from 1, or 0 if not known */
 	const struct larch_record *record;	/* with the latest time */
 	struct larch_copy *const *copies;	/* in the order of the logs */
 	size_t ncopies;

@@ -4,8 +4,44 @@
 #include "includes.h"
 
 #include "larch/record/chain.h"
+#include "larch/device/seek.h"
 #include "larch/device/sync.h"
 #include "larch/device/usage.h"
+
+static void
+add_stub(struct larch_link *link, struct larch_chain *chain,
+    const struct larch_stub *stub, uint64_t *foreign)
+{
+	larch_chain_add_stub(chain, stub);
+	if (foreign != NULL && !larch_device_sent_stub(link->device, stub))
+		(*foreign)++;
+}
+
+/*
+ * The log has dropped records that this device never checked. Its last few
+ * logins may have been cut off, and the stubs show those. Any others count as a
+ * thief's, so no log can hide a record by calling it pruned.
+ */
+static int
+cross_floor(struct larch_link *link, struct larch_chain *chain, uint64_t count,
+    const struct larch_floor *f, uint64_t *foreign)
+{
+	uint64_t gap = f->chain.count - chain->count;
+	uint32_t i;
+
+	if (gap <= f->nstubs) {
+		for (i = f->nstubs - gap; i < f->nstubs && chain->count < count;
+		    i++)
+			add_stub(link, chain, &f->stubs[i], foreign);
+		return 0;
+	}
+	if (foreign == NULL || f->chain.count > count ||
+	    f->chain.count > UINT32_MAX)
+		return -1;
+	*foreign += gap;
+	*chain = f->chain;
+	return 0;
+}
 
 /*
  * Adds the log's records to the chain until it has "count" of them, or the log
@@ -15,24 +51,25 @@ static int
 extend(struct larch_link *link, struct larch_chain *chain, uint64_t count,
     uint64_t *foreign)
 {
-	struct larch_request req = { .route = LARCH_RECORDS_V2 };
+	struct larch_floor floor;
 	struct larch_reply rep;
+	struct larch_stub stub;
 	uint32_t i, got = 1;
+	int r, crossed = 0;
 
 	while (chain->count < count && got != 0) {
-		req.page.skip = chain->count;
-		req.page.max = larch_client_fit(&link->client,
-		    sizeof(*rep.records), LARCH_MAX_PAGE);
-		if (larch_call_either(&link->client, &req, LARCH_RECORDS,
-		    &rep) != 0)
+		r = larch_seek_page(&link->client, NULL, chain->count,
+		    LARCH_MAX_PAGE, &rep, &floor);
+		if (r == LARCH_SEEK_PRUNED && !crossed++ &&
+		    cross_floor(link, chain, count, &floor, foreign) == 0)
+			continue;
+		if (r != 0)
 			return larch_fail(link->client.notice, "The log holds "
 			    "records that this device could not check.");
 		got = rep.count;
 		for (i = 0; i < got && chain->count < count; i++) {
-			larch_chain_add(chain, &rep.records[i]);
-			if (foreign != NULL &&
-			    !larch_device_sent(link->device, &rep.records[i]))
-				(*foreign)++;
+			larch_stub_make(&stub, &rep.records[i]);
+			add_stub(link, chain, &stub, foreign);
 		}
 		larch_reply_clear(&rep);
 	}

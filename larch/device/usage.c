@@ -57,17 +57,24 @@ larch_device_sending(struct larch_device *d, const struct larch_record *record)
 int
 larch_device_sent(struct larch_device *d, const struct larch_record *record)
 {
+	struct larch_stub stub;
+
+	larch_stub_make(&stub, record);
+	return larch_device_sent_stub(d, &stub);
+}
+
+int
+larch_device_sent_stub(struct larch_device *d, const struct larch_stub *stub)
+{
 	const struct larch_device_scheme *const *row;
-	u_char digest[LARCH_HASH_LEN];
 	int held;
 
 	LARCH_EACH_SCHEME(row, d) {
-		if ((*row)->sent != NULL && (*row)->sent(d, record))
+		if ((*row)->sent != NULL && (*row)->sent(d, stub))
 			return 1;
 	}
-	larch_record_digest(record, digest);
 	pthread_mutex_lock(&journal_lock);
-	held = larch_journal_holds(&d->journal, d->dir, digest);
+	held = larch_journal_holds(&d->journal, d->dir, stub->digest);
 	pthread_mutex_unlock(&journal_lock);
 	return held;
 }

@@ -28,5 +28,7 @@ int	larch_device_sending_with(const struct larch_device *,
 
 /* Returns 1 if this device sent the record, else 0. */
 int	larch_device_sent(struct larch_device *, const struct larch_record *);
+int	larch_device_sent_stub(struct larch_device *,
+	    const struct larch_stub *);
 
 #endif /* LARCH_DEVICE_USAGE_H */

@@ -17,7 +17,7 @@ int	larch_apply_history(struct larch_ledger *,
 int	larch_apply_statement(struct larch_ledger *,
 	    const struct larch_document *, struct larch_epoch *);
 
-/* Gives a new epoch its list's devices, freezes, departures and vouches. */
+/* Gives a new epoch the devices and all else that its list carries. */
 int	larch_epoch_populate(struct larch_ledger *, struct larch_epoch *);
 
 /* Frees those. */

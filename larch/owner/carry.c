@@ -9,6 +9,7 @@
 #include "ssherr.h"
 
 #include "larch/owner/change.h"
+#include "larch/owner/cut.h"
 #include "larch/owner/succession.h"
 
 #define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
@@ -181,6 +182,8 @@ larch_change_carry_fault(const struct larch_epoch *e,
 			return "the list does not carry the records of every "
 			    "log that has left";
 	}
+	if (!larch_cuts_cover(&list->cuts, &e->cuts))
+		return "the list does not carry every prune";
 	return NULL;
 }
 
@@ -206,6 +209,7 @@ draft_contents(struct larch_list *list, const struct larch_epoch *e)
 		if (departure->through >= list->number)
 			departure->through = list->number - 1;
 	}
+	list->cuts = e->cuts;
 	list->vouches = e->vouches;
 }
 

@@ -8,6 +8,7 @@
 #include "sshbuf.h"
 
 #include "larch/owner/change.h"
+#include "larch/owner/cut.h"
 
 #define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
 
@@ -302,13 +303,15 @@ completion_fault(const struct larch_ledger *l, const struct larch_document *d,
 	return has_room(l, d) ? NULL : NO_ROOM;
 }
 
-/* Does the list show that its signer had this invite, join or upgrade? */
+/* Does the list show that its signer had this addition? */
 static int
 is_carried(const struct larch_list *list, const struct larch_document *d)
 {
 	const struct larch_member *m;
 	u_char id[LARCH_ID_LEN];
 
+	if (d->type == LARCH_DOC_PRUNE)
+		return larch_cuts_cover(&list->cuts, &d->prune);
 	if (d->type == LARCH_DOC_UPGRADE)
 		return (m = larch_list_member(list, d->device)) != NULL &&
 		    (m->flags & LARCH_MEMBER_LIVE);
@@ -350,7 +353,7 @@ statement_fault(const struct larch_keeper *k, const struct larch_document *d,
 	if (d->type == LARCH_DOC_APPROVE && e->logs->count != 1)
 		return "an account with several logs has no dealt batches";
 	if (d->type == LARCH_DOC_INVITE || d->type == LARCH_DOC_JOIN ||
-	    d->type == LARCH_DOC_UPGRADE)
+	    d->type == LARCH_DOC_UPGRADE || d->type == LARCH_DOC_PRUNE)
 		return addition_fault(k->ledger, d, e);
 	return NULL;
 }

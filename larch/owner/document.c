@@ -12,7 +12,7 @@
 
 #include "crypto/hash.h"
 #include "larch/base/codec.h"
-#include "larch/owner/document.h"
+#include "larch/owner/cut.h"
 
 #define VERSION		1
 #define MEMBER_FLAGS \
@@ -146,6 +146,7 @@ code_list(struct larch_codec *c, struct larch_list *l)
 	    LARCH_MAX_DEPARTURES, sizeof(*l->departures));
 	for (i = 0; i < l->ndepartures; i++)
 		code_departure(c, &l->departures[i]);
+	larch_codec_cuts(c, &l->cuts);
 	code_vouches(c, &l->vouches);
 	larch_codec_fixed(c, l->older);
 	code_constant(c, 0);		/* other sealed values */
@@ -251,6 +252,9 @@ code_body(struct larch_codec *c, struct larch_document *d)
 		return;
 	case LARCH_DOC_DEPART:
 		code_departure(c, &d->depart);
+		return;
+	case LARCH_DOC_PRUNE:
+		larch_codec_cuts(c, &d->prune);
 		return;
 	case LARCH_DOC_RECEIPTS:
 		larch_codec_fixed(c, d->receipts.exit);
@@ -393,6 +397,7 @@ free_arrays(const struct larch_document *d)
 		free(d->list.members);
 		free(d->list.freezes);
 		free(d->list.departures);
+		free(d->list.cuts.cut);
 		free(d->list.vouches.hash);
 		break;
 	case LARCH_DOC_SWITCH:
@@ -403,6 +408,9 @@ free_arrays(const struct larch_document *d)
 		break;
 	case LARCH_DOC_OPEN:
 		free(d->open.devices);
+		break;
+	case LARCH_DOC_PRUNE:
+		free(d->prune.cut);
 		break;
 	case LARCH_DOC_CLOSE:
 		for (i = 0; i < d->close.count; i++)

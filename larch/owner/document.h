@@ -13,11 +13,13 @@
 
 #include "larch/owner/code.h"
 #include "larch/owner/seal.h"
+#include "larch/record/chain.h"
 
 #define LARCH_MAX_DOCUMENT	(768 * 1024)
 #define LARCH_MAX_VOUCHES	8192
 #define LARCH_MAX_FREEZES	1024	/* in force in one epoch */
 #define LARCH_MAX_DEPARTURES	256	/* in one epoch */
+#define LARCH_MAX_CUTS		512	/* in one epoch */
 #define LARCH_MAX_DROPS		64	/* in one list */
 #define LARCH_MAX_ANSWERS	64	/* in one CLOSE */
 
@@ -51,7 +53,8 @@ enum larch_document_type {
 	LARCH_DOC_DEPART = 12,
 	LARCH_DOC_RECEIPTS = 13,
 	LARCH_DOC_CLOSE = 14,
-	LARCH_DOC_WATCH = 20	/* its second signer is the watch key */
+	LARCH_DOC_WATCH = 20,	/* its second signer is the watch key */
+	LARCH_DOC_PRUNE = 30
 };
 
 #define LARCH_MEMBER_KEYS	0x01	/* the list has its X and archive */
@@ -112,6 +115,21 @@ struct larch_departure {
 	u_char manifest[LARCH_HASH_LEN];	/* zeros for a write-off */
 };
 
+/* The owner has exported one device's records in one place, up to a head. */
+struct larch_cut {
+	u_char device[LARCH_ID_LEN];
+	u_char place[LARCH_HASH_LEN];	/* a log's id, or a legacy's index */
+	uint32_t counter;		/* of two, the higher holds */
+	struct larch_chain chain;
+	uint64_t latest;		/* the latest time in those records */
+	uint64_t logins;		/* the device's pruned ones, in all */
+};
+
+struct larch_cuts {
+	uint32_t count;
+	struct larch_cut *cut;		/* in the order of larch_cut_order() */
+};
+
 /*
  * A list starts an epoch, which is named by the document's id. The document's
  * own "epoch" is the one to be replaced, or zero in an account's first list.
@@ -132,6 +150,7 @@ struct larch_list {
 	struct larch_freeze *freezes;
 	uint32_t ndepartures;
 	struct larch_departure *departures;
+	struct larch_cuts cuts;
 	struct larch_vouches vouches;
 	u_char older[LARCH_OLDER_LEN];		/* the last secret, sealed */
 };
@@ -226,6 +245,7 @@ struct larch_document {
 		uint32_t freeze;		/* enum larch_freeze_reason */
 		u_char thaw[LARCH_HASH_LEN];	/* the freeze's id */
 		struct larch_departure depart;
+		struct larch_cuts prune;
 		struct larch_receipts receipts;
 		struct larch_close close;
 	};

@@ -29,7 +29,7 @@ check_first_list(struct larch_ledger *l, const struct larch_document *d)
 	    !sodium_is_zero(list->previous, LARCH_HASH_LEN) ||
 	    !sodium_is_zero(list->closure, LARCH_HASH_LEN) ||
 	    list->ndrops != 0 || list->nfreezes != 0 ||
-	    list->ndepartures != 0 ||
+	    list->ndepartures != 0 || list->cuts.count != 0 ||
 	    !SAME(list->first_log, list->logs.log[0].id))
 		return larch_ledger_refuse(l,
 		    "a first list names an earlier list or log");

@@ -56,6 +56,7 @@ struct larch_epoch {
 	struct larch_freeze *freezes;		/* those in force */
 	uint32_t ndepartures;
 	struct larch_departure *departures;
+	struct larch_cuts cuts;
 	struct larch_vouches vouches;		/* sorted */
 
 	uint32_t index;			/* how many were added before it */

@@ -47,6 +47,8 @@ code_piece(struct larch_codec *c, struct larch_piece *p)
 		larch_codec_chain(c, &p->index.chain);
 		larch_codec_range(c, &p->index.broken, 0, 1);
 		larch_codec_u64(c, &p->index.enrolled);
+		larch_codec_chain(c, &p->index.floor);
+		larch_codec_u64(c, &p->index.latest);
 		larch_codec_u32(c, &p->index.catalog);
 		code_items(c, p, LARCH_MAX_PIECES, sizeof(*p->hashes));
 		larch_codec_require(c, p->index.catalog <= p->count);
@@ -87,6 +89,20 @@ larch_piece_get(struct sshbuf *b, struct larch_piece *p)
 	if ((r = larch_codec_end(&c)) != 0)
 		larch_piece_clear(p);
 	return r;
+}
+
+uint32_t
+larch_piece_after(const struct larch_piece *p, uint64_t count)
+{
+	uint64_t whole;
+
+	if (count <= p->index.floor.count)
+		return p->index.catalog;
+	whole = (count - p->index.floor.count) / LARCH_PIECE_ITEMS;
+	if (count >= p->index.chain.count ||
+	    whole >= p->count - p->index.catalog)
+		return p->count;
+	return p->index.catalog + whole;
 }
 
 void

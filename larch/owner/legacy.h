@@ -52,10 +52,12 @@ struct larch_piece {
 		uint64_t restored;		/* when it last was, or 0 */
 	} manifest;
 	struct {
-		struct larch_chain chain;	/* of the records here */
+		struct larch_chain chain;	/* up to the last record */
 		uint32_t broken;	/* the log had claimed another chain */
 		uint64_t enrolled;
 		uint32_t catalog;	/* how many pieces precede records */
+		struct larch_chain floor;	/* of those pruned before */
+		uint64_t latest;	/* the latest time in the records */
 	} index;
 };
 
@@ -72,6 +74,13 @@ int	larch_piece_put(struct sshbuf *, const struct larch_piece *)
 /* Consumes the buffer. Clear the piece after a success. */
 int	larch_piece_get(struct sshbuf *, struct larch_piece *)
 	    __attribute__((warn_unused_result));
+
+/*
+ * Every piece of records but the last is full. Given an index, returns the
+ * position of the first piece of records that holds one above "count", or else
+ * the index's own count.
+ */
+uint32_t larch_piece_after(const struct larch_piece *, uint64_t count);
 
 /* Frees the array, and zeroes the piece. */
 void	larch_piece_clear(struct larch_piece *);

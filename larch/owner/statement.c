@@ -9,6 +9,7 @@
 #include "ssherr.h"
 
 #include "larch/owner/apply.h"
+#include "larch/owner/cut.h"
 
 #define SAME(a, b)	(memcmp((a), (b), sizeof(a)) == 0)
 
@@ -256,6 +257,16 @@ add_departure(struct larch_ledger *l, struct larch_epoch *e,
 	return 0;
 }
 
+static int
+add_cuts(struct larch_ledger *l, struct larch_epoch *e,
+    const struct larch_cuts *more)
+{
+	int r = larch_cuts_merge(&e->cuts, more);
+
+	return r != SSH_ERR_NO_BUFFER_SPACE ? r : larch_ledger_refuse(l,
+	    "the records of too many devices and logs have been pruned");
+}
+
 /* A statement that names one device. */
 static int
 apply_to_device(struct larch_ledger *l, const struct larch_document *d,
@@ -310,6 +321,8 @@ larch_apply_statement(struct larch_ledger *l, const struct larch_document *d,
 		return overtake(l, e, apply_thaw(l, d, e));
 	case LARCH_DOC_DEPART:
 		return overtake(l, e, add_departure(l, e, &d->depart));
+	case LARCH_DOC_PRUNE:
+		return overtake(l, e, add_cuts(l, e, &d->prune));
 	case LARCH_DOC_APPROVE:
 		return apply_to_device(l, d, e);
 	case LARCH_DOC_OPEN:
@@ -341,7 +354,7 @@ larch_epoch_populate(struct larch_ledger *l, struct larch_epoch *e)
 		r = add_freeze(l, e, &list->freezes[i]);
 	for (i = 0; r == 0 && i < list->ndepartures; i++)
 		r = add_departure(l, e, &list->departures[i]);
-	return r;
+	return r != 0 ? r : add_cuts(l, e, &list->cuts);
 }
 
 void
@@ -350,5 +363,6 @@ larch_epoch_clear(struct larch_epoch *e)
 	free(e->seats);
 	free(e->freezes);
 	free(e->departures);
+	free(e->cuts.cut);
 	free(e->vouches.hash);
 }

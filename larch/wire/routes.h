@@ -52,6 +52,8 @@
 	X(OWNER_RUN_STEP, "/v2/owner/run/step", OWNER, run_step, run_answer) \
 	X(NAMES_V2, "/v2/names", DEVICE, page, names) \
 	X(RECORDS_V2, "/v2/records", DEVICE, page, records) \
+	X(SEEK, "/v2/seek", DEVICE, seek, bearings) \
+	X(OWNER_SEEK, "/v2/owner/seek", OWNER, device_seek, bearings) \
 	X(QUORUM_PULSE, "/v2/quorum/pulse", DEVICE, quorum_id, quorum_pulse) \
 	X(QUORUM_NONCE, "/v2/quorum/nonce", DEVICE, quorum_want, quorum_nonce) \
 	X(QUORUM_SIGN, "/v2/quorum/sign", DEVICE, quorum_sign, quorum_answer) \

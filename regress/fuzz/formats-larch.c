@@ -238,17 +238,18 @@ static int
 spend_next(void)
 {
 	struct larch_record record = { 0 };
+	struct larch_stub stub;
 	uint32_t next;
 	int fd, r;
 
 	if ((r = larch_spent_open(AT_FDCWD, device_id, &fd,
 	    &record.dealt.index)) == 0) {
-		REQUIRE(!larch_spent_on(fd, &record));
+		larch_stub_make(&stub, &record);
+		REQUIRE(!larch_spent_on(fd, &stub));
 		OK(larch_spent_add(fd, &record));
 		close(fd);
 		OK(larch_spent_open(AT_FDCWD, device_id, &fd, &next));
-		REQUIRE(next > record.dealt.index && larch_spent_on(fd,
-		    &record));
+		REQUIRE(next > record.dealt.index && larch_spent_on(fd, &stub));
 	}
 	close(fd);
 	return r;

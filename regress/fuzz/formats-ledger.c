@@ -200,6 +200,7 @@ static void
 seed_statement(struct sshbuf *all, struct larch_ledger *l,
     enum larch_document_type type)
 {
+	struct larch_cut cut = { .counter = 1, .chain.count = 1 };
 	struct larch_document d;
 
 	memset(&d, 0, sizeof(d));
@@ -219,6 +220,8 @@ seed_statement(struct sshbuf *all, struct larch_ledger *l,
 		d.depart = (struct larch_departure){
 			.through = 1, .manifest = { 1 }
 		};
+	else if (type == LARCH_DOC_PRUNE)
+		d.prune = (struct larch_cuts){ 1, &cut };
 	seed_document(all, l, &d, type == LARCH_DOC_JOIN ? 2 : 1);
 }
 
@@ -303,6 +306,7 @@ one_log(struct larch_ledger *l)
 
 	for (type = LARCH_DOC_INVITE; type <= LARCH_DOC_DEPART; type++)
 		seed_statement(all, l, type);
+	seed_statement(all, l, LARCH_DOC_PRUNE);
 	seed_list(all, l, 1, 0);
 	seed_switch(all, l);
 	return all;

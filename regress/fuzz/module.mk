@@ -49,7 +49,7 @@ fuzz_psipk = $(call fuzz_objs,keys psipk-*) $(fuzz_kem) $(fuzz_keyset) \
 	$(fuzz_agent) $(call objs,glue/psipk-wire.c psi/*.c util/atomicfile.c) \
 	$(filter-out %/sshconnect-psipk.o,$(call objs,glue/ssh/*.c))
 fuzz_larch = $(call fuzz_objs,no-sync larch-*) $(LARCHD_CORE_OBJS) \
-	$(filter-out %/cli/watch.o %/webhook.o \
+	$(filter-out %/cli/watch.o %/webhook.o %/cli/prune.o %/export.o \
 	%/cli/recoverable.o %/cli/replace.o %/bequest.o \
 	%/https.o %/clock.o %/prompt.o %/handover.o %/ssh-larch.o \
 	%/register.o %/keyfile.o %/cli/upgrade.o %/stanza.o %/alert.o, \

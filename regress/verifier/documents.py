@@ -68,6 +68,7 @@ def list_body(
     closure: bytes = NOTHING,
     freezes: Sequence[bytes] = (),
     departures: Sequence[bytes] = (),
+    cuts: Sequence[bytes] = (),
 ) -> bytes:
     urls = {log: b"https://" + host(log) for log in logs}
     member = LAPTOP + u32(1) + u32(0) + bytes(16 + POINT_LEN + ARCHIVE_LEN) + u32(0)
@@ -76,7 +77,7 @@ def list_body(
             u32(number) + previous + log_id("A"),
             array([u32(len(url)) + url + log_id(log) + u32(0) for log, url in urls.items()]),
             array(drops) + closure + array([member]) + array(freezes) + array(departures),
-            array([]) + bytes(60) + u32(0),
+            array(cuts) + array([]) + bytes(60) + u32(0),
         ]
     )
 
@@ -120,7 +121,8 @@ def account() -> bytes:
     document("depart", DEPART, epoch, legacy, HEIR)
     gone = gone_seal("A", [first, rival])
     close = document("close", CLOSE, epoch, array([gone + array(sorted([first, rival]))]), HEIR)
-    body = list_body(4, epoch, "A", closure=close, departures=[legacy])
+    cut = LAPTOP + log_id("A") + u32(1) + wire(7, 8) + b"\7" * 32 + wire(1900000000, 8) + wire(5, 8)
+    body = list_body(4, epoch, "A", closure=close, departures=[legacy], cuts=[cut])
     last = document("next-list", LIST, epoch, body, HEIR, HEIR)
 
     epochs = [

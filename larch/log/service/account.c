@@ -14,11 +14,16 @@
 #include "larch/log/service/admission.h"
 #include "larch/log/service/first-list.h"
 #include "larch/log/service/opening.h"
+#include "larch/log/store/store-legacy.h"
 #include "larch/math/curve.h"
 #include "larch/owner/succession.h"
 
 /* Following so many devices costs the signer one request. */
 #define SEATS_A_REQUEST		3
+#define PIECES_A_REQUEST	16
+
+/* Far above any true prune. It bounds the work that made-up indexes cause. */
+#define MAX_PRUNE_COST		8192
 
 /* A switch earlier in the same request may have replaced the signer's key. */
 static int
@@ -117,6 +122,27 @@ follow_all(struct call *c, struct account *a)
 	return store_follow(c->store, a, NULL);
 }
 
+/*
+ * A legacy is pruned only when the statement comes. A log that leaves a second
+ * time can bring the same pieces again, and an old cut must not delete those.
+ */
+static int
+prune(struct call *c, struct account *a, const struct larch_document *d)
+{
+	uint32_t i, pieces;
+	int r;
+
+	if (!account_serves(c, a, larch_ledger_epoch(&a->ledger, d->epoch)))
+		return store_follow_account(c->store, a);
+	for (i = 0; i < d->prune.count && c->cost <= MAX_PRUNE_COST; i++) {
+		if ((r = store_pieces_prune(c->store, a->row.number,
+		    &d->prune.cut[i], &pieces)) != 0)
+			return r;
+		c->cost += 1 + pieces / PIECES_A_REQUEST;
+	}
+	return follow_all(c, a);
+}
+
 static int
 is_carried(const struct call *c)
 {
@@ -144,6 +170,8 @@ apply(struct call *c, struct account *a, const struct larch_document *d)
 	case LARCH_DOC_FREEZE:
 		a->erased |= d->type == LARCH_DOC_REVOKE;
 		return store_follow(c->store, a, d->device);
+	case LARCH_DOC_PRUNE:
+		return prune(c, a, d);
 	case LARCH_DOC_APPROVE:
 		if ((r = opening_apply(c, a, d)) != 0)
 			return r;

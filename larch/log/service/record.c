@@ -13,6 +13,7 @@
 #include "larch/log/service/rate.h"
 #include "larch/log/service/record.h"
 #include "larch/log/service/witness.h"
+#include "larch/log/store/store-waymark.h"
 
 #define HOUR	3600
 
@@ -37,22 +38,38 @@ recent_record(struct call *c, uint64_t n, struct larch_record *record)
 	    db_fail(c->store->db, DB_DAMAGED, "a record is missing");
 }
 
+/* Its time, or if it was pruned, the latest that its time can have been. */
+static int
+recent_time(struct call *c, uint64_t n, uint64_t *when)
+{
+	struct larch_record record;
+	struct waymark w;
+	int r, found = recent_record(c, n, &record);
+
+	if ((r = store_floor(c->store, &c->device, &w)) != 0)
+		return r;
+	if (c->device.info.chain.count - n < w.at.chain.count)
+		*when = w.latest;
+	else if ((r = found) == 0)
+		*when = record.time;
+	return r;
+}
+
 static int
 check_hourly_limit(struct call *c)
 {
 	const struct larch_device_info *info = &c->device.info;
-	struct larch_record oldest;
-	uint64_t wait, now = c->exchange->now;
+	uint64_t wait, oldest = 0, now = c->exchange->now;
 	int r;
 
 	if (info->hourly_limit == 0 || info->chain.count < info->hourly_limit)
 		return 0;
-	if ((r = recent_record(c, info->hourly_limit, &oldest)) != 0)
+	if ((r = recent_time(c, info->hourly_limit, &oldest)) != 0)
 		return r;
 	/* A record from the future would lock the device out until then. */
-	if (oldest.time + HOUR <= now || oldest.time > now + CALL_CLOCK_SKEW)
+	if (oldest + HOUR <= now || oldest > now + CALL_CLOCK_SKEW)
 		return 0;
-	wait = oldest.time + HOUR - now;
+	wait = oldest + HOUR - now;
 	return call_refuse(c, LARCH_ERR_HOURLY_LIMIT, "the limit is %u an "
 	    "hour; the next is possible in %llu min", info->hourly_limit,
 	    (unsigned long long)(wait + 59) / 60);
@@ -96,12 +113,16 @@ static int
 append(struct call *c, struct larch_record *record)
 {
 	struct device *d = &c->device;
+	int r;
 
 	record->time = d->info.last_used = c->exchange->now;
 	memcpy(record->address, c->exchange->address, sizeof(record->address));
 	larch_chain_add(&d->info.chain, record);
 	memcpy(d->last_request, c->request.digest, sizeof(d->last_request));
-	return store_record_add(c->store, d, record);
+	if ((r = store_record_add(c->store, d, record)) != 0 ||
+	    d->info.chain.count % LARCH_WAYMARK_STEP != 0)
+		return r;
+	return store_waymarks_extend(c->store, d);
 }
 
 /* The part that runs with the device locked. */

@@ -10,6 +10,7 @@
 
 #include "larch/log/service/call.h"
 #include "larch/log/store/store-ledger.h"
+#include "larch/log/store/store-waymark.h"
 #include "larch/wire/identity.h"
 
 /* Describing this many devices, with their X, costs the owner one request. */
@@ -150,10 +151,19 @@ route_names_v1(struct call *c)
 static int
 route_records(struct call *c)
 {
+	struct waymark w;
+	int r;
+
 	c->reply.records = xcalloc(c->request.page.max,
 	    sizeof(*c->reply.records));
-	return store_records(c->store, &c->device, c->request.page.skip,
-	    c->request.page.max, c->reply.records, &c->reply.count);
+	if ((r = store_records(c->store, &c->device, c->request.page.skip,
+	    c->request.page.max, c->reply.records, &c->reply.count)) != 0 ||
+	    (r = store_floor(c->store, &c->device, &w)) != 0)
+		return r;
+	if (c->request.page.skip < w.at.chain.count)
+		return call_refuse(c, LARCH_ERR_CONFLICT, "the owner has "
+		    "pruned those records; upgrade ssh-larch");
+	return 0;
 }
 
 /* Leaving out a record that version 1 cannot carry would hide a login. */

@@ -10,6 +10,7 @@
 
 #include "crypto/hash.h"
 #include "larch/log/service/witness.h"
+#include "larch/log/store/store-waymark.h"
 
 static void
 make_tag(u_char tag[HASH_LEN], const struct call *c,
@@ -53,6 +54,7 @@ find_record(struct call *c, const struct larch_head *head, int *present)
 {
 	struct larch_record record;
 	u_char digest[HASH_LEN];
+	struct waymark w;
 	uint32_t found;
 	int r;
 
@@ -61,11 +63,17 @@ find_record(struct call *c, const struct larch_head *head, int *present)
 	if ((r = call_authenticate(c, 0)) != 0)
 		return r == LARCH_E_REFUSED ? 0 : r;
 	if ((r = store_records(c->store, &c->device, PEEK_U64(head->count) - 1,
-	    1, &record, &found)) != 0 || found == 0)
+	    1, &record, &found)) != 0)
 		return r;
-	larch_record_digest(&record, digest);
-	*present = memcmp(digest, head->record, sizeof(head->record)) == 0;
-	return 0;
+	if (found != 0) {
+		larch_record_digest(&record, digest);
+		*present = memcmp(digest, head->record,
+		    sizeof(head->record)) == 0;
+	}
+	/* A record that the owner has pruned was not lost. */
+	if (!*present && (r = store_floor(c->store, &c->device, &w)) == 0)
+		*present = PEEK_U64(head->count) <= w.at.chain.count;
+	return r;
 }
 
 int

@@ -23,6 +23,7 @@ static const struct table {
 	{ "devices", 0 },
 	{ "accounts", 0 },
 	{ "records", 0 },
+	{ "waymarks", 0 },
 	{ "names", 0 },
 	{ "entries", 0 },
 	{ "legacies", 0 },

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "larch/log/store/store-follow.h"
+#include "larch/log/store/store-waymark.h"
+#include "larch/owner/cut.h"
 
 /* What the epochs that serve here say of the device, taken together. */
 struct verdict {
@@ -186,6 +188,15 @@ settle_live(struct store *s, const struct device *d, const struct verdict *v)
 	return store_device_set_live(s, d, fits ? m : NULL);
 }
 
+static int
+obey_cut(struct store *s, struct device *d, const struct kept_epoch *k)
+{
+	const struct larch_cut *cut = larch_epoch_cut(k->epoch, d->info.id,
+	    s->keyring->log_id);
+
+	return k->serves && cut != NULL ? store_prune(s, d, cut) : 0;
+}
+
 int
 store_follow_device(struct store *s, struct device *d,
     const struct kept_epoch *kept, uint32_t count)
@@ -194,6 +205,8 @@ store_follow_device(struct store *s, struct device *d,
 	uint32_t i;
 	int r = 0;
 
+	for (i = 0; r == 0 && i < count; i++)
+		r = obey_cut(s, d, &kept[i]);
 	for (i = 0; r == 0 && i < count; i++)
 		r = hear(s, d, &v, &kept[i]);
 	if (r == 0 && (r = save_terms(s, d, &v)) == 0 &&

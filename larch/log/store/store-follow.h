@@ -43,6 +43,7 @@ int	store_follow_account(struct store *, struct account *);
  * - A row is revoked if an epoch that serves here revokes it, unless it still
  *   has a share in another that serves and does not.
  * - It is frozen if any such epoch freezes it, and has the tightest limit.
+ * - Its records are dropped up to any such epoch's cut.
  * - It has x exactly while an epoch of this log alone serves with the device.
  *   When x comes or goes, all that the schemes hold for the device is erased,
  *   as it is with the device's last share.

@@ -92,6 +92,32 @@ store_pieces_size(struct store *s, uint64_t account, uint64_t *size,
 	    DB_INTO(TO_INT(*size), TO_INT(*count)));
 }
 
+int
+store_pieces_prune(struct store *s, uint64_t account,
+    const struct larch_cut *cut, uint32_t *count)
+{
+	struct sshbuf *bytes = sshbuf_new();
+	u_char device[LARCH_ID_LEN];
+	struct larch_piece p;
+	uint32_t i, end;
+	int r;
+
+	*count = 0;
+	if ((r = store_piece_get(s, account, cut->place, device, bytes)) == 0 &&
+	    fits(cut->place, cut->device, bytes) &&
+	    larch_piece_get(bytes, &p) == 0) {
+		end = p.kind != LARCH_PIECE_INDEX ? 0 :
+		    larch_piece_after(&p, cut->chain.count);
+		for (i = p.index.catalog; r == 0 && i < end; i++, (*count)++)
+			r = db_run(s->db, "DELETE FROM legacies WHERE "
+			    "account = $1 AND hash = $2",
+			    DB_ARGS(DB_INT(account), DB_ARRAY(p.hashes[i])));
+		larch_piece_clear(&p);
+	}
+	sshbuf_free(bytes);
+	return r == DB_NO_ROW ? 0 : r;
+}
+
 static int
 merge_piece(struct store *log, uint64_t account, const struct db_value *row)
 {

@@ -35,4 +35,11 @@ int	store_pieces_size(struct store *, uint64_t account, uint64_t *size,
 int	store_pieces_merge(struct store *backup, uint64_t from,
 	    struct store *log, uint64_t to);
 
+/*
+ * If the cut's place is an index that the account has, deletes the pieces that
+ * hold only records up to the cut. Sets *count to how many the index names.
+ */
+int	store_pieces_prune(struct store *, uint64_t account,
+	    const struct larch_cut *, uint32_t *count);
+
 #endif /* LARCH_LOG_STORE_STORE_LEGACY_H */

@@ -199,6 +199,9 @@ merge_device(struct merge *m, const struct device *b)
 	    (r = delete_rows(m->pair.log, "records", d.number)) != 0 ||
 	    (r = store_copy_device_rows(m->pair.backup, m->pair.log, "records",
 	    b->number, d.number)) != 0 ||
+	    (r = delete_rows(m->pair.log, "waymarks", d.number)) != 0 ||
+	    (r = store_copy_device_rows(m->pair.backup, m->pair.log, "waymarks",
+	    b->number, d.number)) != 0 ||
 	    (r = merge_sealed(m, "names", "name", b->number, d.number)) != 0 ||
 	    (r = merge_sealed(m, "entries", "entry", b->number,
 	    d.number)) != 0 ||
@@ -274,6 +277,7 @@ settle_clash(struct merge *m, const struct device *b, const char *column,
 		return 0;
 	}
 	if ((r = delete_rows(m->pair.log, "records", d.number)) != 0 ||
+	    (r = delete_rows(m->pair.log, "waymarks", d.number)) != 0 ||
 	    (r = delete_rows(m->pair.log, "names", d.number)) != 0 ||
 	    (r = delete_rows(m->pair.log, "entries", d.number)) != 0)
 		return r;

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "larch/log/store/store.h"
+#include "larch/log/store/store-waymark.h"
 
 static const char * const version_1[] = {
 	"CREATE TABLE log (version BIGINT NOT NULL, condition BIGINT NOT NULL, "
@@ -161,6 +161,13 @@ static const char * const add_watch_keys[] = {
 	NULL
 };
 
+static const char * const add_waymarks[] = {
+	"CREATE TABLE waymarks (device BIGINT NOT NULL, seq BIGINT NOT NULL, "
+	    "head BYTEA NOT NULL, latest BIGINT NOT NULL, "
+	    "stubs BYTEA NOT NULL, PRIMARY KEY (device, seq))",
+	NULL
+};
+
 /* Entry n leads from version n to n + 1. Never change one: add another. */
 static const char * const * const migrations[] = {
 	version_1, record_kinds, add_marks, add_documents, add_live,
@@ -169,6 +176,7 @@ static const char * const * const migrations[] = {
 	add_holdings,
 	add_labels,
 	add_watch_keys,
+	add_waymarks,
 };
 
 #define VERSION	(sizeof(migrations) / sizeof(*migrations))
@@ -233,6 +241,8 @@ migrate(struct store *s)
 				return r;
 		}
 	}
+	if ((r = store_waymarks_extend_all(s)) != 0)
+		return r;
 	if (h.version == 0 && (r = db_run(s->db,
 	    "INSERT INTO log (version, condition, id, move) "
 	    "VALUES (0, $1, $2, $3)", DB_ARGS(DB_INT(STORE_BLANK),

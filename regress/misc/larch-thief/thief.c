@@ -127,6 +127,7 @@ main(int argc, char **argv)
 		{ "live-persist", "HOME STOP-FILE", 2, live_persist },
 		{ "live-compare", "HOME HOME PAIRS", 3, live_compare },
 		{ "overtake", "HOME LOGINS", 2, overtake },
+		{ "pile", "HOME COUNT FIRST-TIME", 3, pile },
 		{ "quorum-cheat", "HOME LOOT...", 2, quorum_cheat },
 		{ "quorum-linger", "GO-FILE ERROR HOME LOOT...", 4,
 		    quorum_linger },

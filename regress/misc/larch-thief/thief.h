@@ -62,6 +62,7 @@ void	live_collect(char **);
 void	live_persist(char **);
 void	live_compare(char **);
 void	overtake(char **);
+void	pile(char **);
 void	quorum_cheat(char **);
 void	quorum_linger(char **);
 void	quorum_relabel(char **);

@@ -364,6 +364,7 @@ tests(void)
 	keeper_tests();
 	carry_tests();
 	succession_tests();
+	cut_tests();
 	standing_tests();
 	code_tests();
 	vector_tests();

@@ -80,6 +80,7 @@ const char *containing(const char *text, const char *part);
 
 void	carry_tests(void);
 void	code_tests(void);
+void	cut_tests(void);
 void	history_tests(void);
 void	keeper_tests(void);
 void	standing_tests(void);

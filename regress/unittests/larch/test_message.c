@@ -18,6 +18,7 @@
 #include "larch/scheme/live/message.h"
 #include "larch/scheme/quorum/message.h"
 #include "larch/wire/identity.h"
+#include "larch/wire/seek.h"
 #include "tests.h"
 
 static struct larch_key key;
@@ -186,6 +187,9 @@ test_reply(struct sshbuf *b, enum larch_route route, enum larch_error error)
 		    .standing = { .nepochs = 1, .epochs = &epoch },
 		    .nverdicts = 1, .verdicts = &verdict,
 		    .page = { 2, documents } };
+	else if (route == LARCH_SEEK || route == LARCH_OWNER_SEEK)
+		larch_bearings_of(&rep)->floor =
+		    (struct larch_floor){ .chain.count = 9, .nstubs = 2 };
 	else if (route == LARCH_IDENTITY)
 		rep.identity.tls.count = LARCH_MAX_TLS_KEYS;
 	else

@@ -43,7 +43,7 @@ only_reads(enum larch_route route)
 	return route == LARCH_OWNER_DOCUMENTS ||
 	    route == LARCH_OWNER_DEVICES_V2 || route == LARCH_OWNER_NAMES_V2 ||
 	    route == LARCH_OWNER_ENTRIES || route == LARCH_OWNER_RECORDS_V2 ||
-	    route == LARCH_OWNER_PIECE;
+	    route == LARCH_OWNER_PIECE || route == LARCH_OWNER_SEEK;
 }
 
 /* These take any key at all, and give it nothing of an account. */

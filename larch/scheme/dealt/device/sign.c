@@ -131,10 +131,9 @@ dealt_follow(struct larch_device *d, const struct larch_device_info *info)
 }
 
 static int
-dealt_sent(const struct larch_device *d, const struct larch_record *record)
+dealt_sent(const struct larch_device *d, const struct larch_stub *stub)
 {
-	return record->kind == LARCH_RECORD_DEALT &&
-	    larch_spent_on(d->spent, record);
+	return larch_spent_on(d->spent, stub);
 }
 
 static void

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sshbuf.h"
 #include "ssherr.h"
 
 #include "util/atomicfile.h"
@@ -100,12 +101,11 @@ larch_spent_skip(int fd, uint32_t next)
 }
 
 int
-larch_spent_on(int fd, const struct larch_record *record)
+larch_spent_on(int fd, const struct larch_stub *stub)
 {
-	u_char digest[LARCH_HASH_LEN], found[SLOT_LEN];
+	u_char found[SLOT_LEN];
 
-	larch_record_digest(record, digest);
 	return pread(fd, found, sizeof(found),
-	    slot(record->dealt.index)) == sizeof(found) &&
-	    memcmp(found, digest, sizeof(found)) == 0;
+	    slot(PEEK_U32(stub->index))) == sizeof(found) &&
+	    memcmp(found, stub->digest, sizeof(found)) == 0;
 }

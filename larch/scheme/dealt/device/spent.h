@@ -34,6 +34,6 @@ int	larch_spent_add(int fd, const struct larch_record *);
 int	larch_spent_skip(int fd, uint32_t next);
 
 /* Returns 1 if the record's index was spent on that very record, else 0. */
-int	larch_spent_on(int fd, const struct larch_record *);
+int	larch_spent_on(int fd, const struct larch_stub *);
 
 #endif /* LARCH_SCHEME_DEALT_DEVICE_SPENT_H */
