@@ -167,6 +167,23 @@ larch_marks_is_new_break(const struct larch_place *p,
 	return t->broken && ((m = mark_of(p, t)) == NULL || m->cutoff == 0);
 }
 
+uint64_t
+larch_marks_missed(const struct larch_place *p, const struct larch_trail *t)
+{
+	const struct larch_source *s = t->source;
+	const struct larch_mark *m = mark_of(p, t);
+	uint64_t known;
+
+	/* In these cases the records below the floor may all be old. */
+	if (!s->is_legacy && (m == NULL || m->cutoff != 0))
+		return 0;
+	if (larch_place_find(p, s->log.id, no_device) == NULL)
+		return 0;
+	known = s->is_legacy ? count_known(p, s, t->subject->archive.device) :
+	    m->chain.count;
+	return t->floor.count > known ? t->floor.count - known : 0;
+}
+
 static int
 advance_trail(struct larch_place *p, struct larch_trail *t)
 {

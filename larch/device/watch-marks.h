@@ -30,6 +30,10 @@ void	larch_marks_delivered(struct larch_place *, const struct larch_entry *);
 int	larch_marks_is_new_break(const struct larch_place *,
 	    const struct larch_trail *);
 
+/* How many records were pruned before they were read? Ask before advancing. */
+uint64_t larch_marks_missed(const struct larch_place *,
+	    const struct larch_trail *);
+
 /*
  * Moves the marks to where the trails are. A log's chain that is broken is read
  * once more from its start, as new records may stand in place of lost ones.

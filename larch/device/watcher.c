@@ -261,6 +261,24 @@ report_breaks(struct larch_watcher *w, const struct larch_source *s)
 	}
 }
 
+/* Whoever has the recovery code could otherwise prune a use out of sight. */
+static void
+report_pruned(struct larch_watcher *w, const struct larch_source *s)
+{
+	const struct larch_trail *t;
+	uint64_t count = 0;
+
+	for (t = s->trails; s->wanted && t != NULL; t = t->next) {
+		if (!t->broken)
+			count += larch_marks_missed(w->place, t);
+	}
+	if (count != 0)
+		say(w, LARCH_EVENT_ALARM, "The owner pruned %llu record%s at "
+		    "%s before this watcher had read so far. Look in what "
+		    "\"ssh-larch prune\" exported.", (unsigned long long)count,
+		    count == 1 ? "" : "s", s->log.url);
+}
+
 /* Returns 0, 1 if a chain must be read again, or -1 with the reason. */
 static int
 read_logins(struct larch_watcher *w)
@@ -278,8 +296,10 @@ read_logins(struct larch_watcher *w)
 		if (!larch_marks_is_old(w->place, &e))
 			report_login(w, &e);
 	}
-	for (i = 0; i < a->nsources; i++)
+	for (i = 0; i < a->nsources; i++) {
 		report_breaks(w, a->sources[i]);
+		report_pruned(w, a->sources[i]);
+	}
 	/* Only the trails of a source alone stop at the last login given. */
 	if (w->failed || (r != 0 && a->alone == NULL))
 		return -1;
