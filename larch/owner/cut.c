@@ -130,7 +130,7 @@ larch_epoch_pruned(const struct larch_epoch *e,
 		cut = &e->cuts.cut[i];
 		if (memcmp(cut->device, device, sizeof(cut->device)) != 0)
 			continue;
-		most.latest = MAXIMUM(most.latest, cut->latest);
+		most.latest = MAXIMUM(most.latest, MAXIMUM(cut->latest, 1));
 		most.logins = MAXIMUM(most.logins, cut->logins);
 	}
 	return most;

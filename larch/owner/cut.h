@@ -33,7 +33,10 @@ const struct larch_cut *larch_epoch_cut(const struct larch_epoch *,
 	    const u_char device[LARCH_ID_LEN],
 	    const u_char place[LARCH_HASH_LEN]);
 
-/* Gives the highest "latest" and "logins" of a device's cuts, or zeros. */
+/*
+ * Gives the highest "latest" and "logins" of a device's cuts. The time is 0
+ * only if there is no cut, whatever its signer claims.
+ */
 struct larch_cut larch_epoch_pruned(const struct larch_epoch *,
 	    const u_char device[LARCH_ID_LEN]);
 

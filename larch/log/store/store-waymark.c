@@ -168,6 +168,9 @@ store_prune(struct store *s, struct device *d, const struct larch_cut *cut)
 
 	if ((r = reach(s, d, &cut->chain, &w)) != 0)
 		return r == DB_NO_ROW || r == DB_DAMAGED ? 0 : r;
+	/* Audits repeat the cut's time, so a thief would give an early one. */
+	if (w.latest > cut->latest)
+		return 0;
 	if ((r = db_run(s->db, "DELETE FROM records WHERE device = $1 AND "
 	    "seq <= $2", range)) != 0 ||
 	    (r = db_run(s->db, "DELETE FROM waymarks WHERE device = $1 AND "

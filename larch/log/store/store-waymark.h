@@ -36,8 +36,9 @@ int	store_waymarks_extend(struct store *, const struct device *);
 int	store_waymarks_extend_all(struct store *);
 
 /*
- * Drops the records up to the cut, if the device's chain passes through it, and
- * otherwise does nothing. The caller has checked who signed the cut.
+ * Drops the records up to the cut, if the device's chain passes through it and
+ * none is later than it says. Otherwise this does nothing. The caller has
+ * checked who signed the cut.
  */
 int	store_prune(struct store *, struct device *, const struct larch_cut *);
 

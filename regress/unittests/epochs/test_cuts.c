@@ -63,6 +63,11 @@ cut_tests(void)
 	ASSERT_PTR_EQ(larch_epoch_cut(first, desktop, id_of('A')), NULL);
 	TEST_DONE();
 
+	TEST_START("a cut that claims the time 0 is still reported");
+	ASSERT_U64_NE(larch_epoch_pruned(first, laptop).latest, 0);
+	ASSERT_U64_EQ(larch_epoch_pruned(first, desktop).latest, 0);
+	TEST_DONE();
+
 	TEST_START("a list must carry every cut");
 	draft_list(first, "ABC");
 	ASSERT_PTR_EQ(larch_change_carry_fault(first, &d.list), NULL);
