@@ -69,4 +69,18 @@ done
 same "the devices" "revoked revoked active" "$(states)"
 check_gives 0 "the device's check"
 works "the owner's check" as_owner audit --check
+
+# The old code opens the shift in an unfinished list, so a rekey ends that heir.
+heir=$(this_device)
+LARCH_HOME=$OBJ/third
+kill_replace "$heir" /v2/owner/replace swallow
+cp "$LARCH_HOME/larch.heir" "$OBJ/heir"
+rekey
+kill_replace "$heir" /v2/owner/replace stall
+! cmp -s "$LARCH_HOME/larch.heir" "$OBJ/heir" || fail "the shift was kept"
+
+# One that has been switched to stays, since the logs have only its x.
+rekey
+works "finishing after two rekeys" replace "$heir"
+signs "the key after that" third/a
 stop_log

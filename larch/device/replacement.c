@@ -50,6 +50,28 @@ larch_replacement_begun(const struct larch_session *s, struct larch_device *d,
 	return found;
 }
 
+/*
+ * An unfinished attempt's list has the shift, sealed for the code of that time.
+ * After a rekey, that code must not lead to the new device's shares.
+ */
+static int
+renew_stale_heir(struct larch_replacement *r)
+{
+	const struct larch_key *owner = &r->session->owner.key;
+	struct scalar d;
+	int opens;
+
+	opens = larch_succession_open(&d, &r->secrets.succession, owner) == 0;
+	explicit_bzero(&d, sizeof(d));
+	larch_heir_id(r->heir, &r->secrets);
+	if (opens || larch_epoch_seat(r->session->epoch, r->heir) != NULL)
+		return 0;
+	if (larch_heir_draw(&r->secrets, r->device, r->old, owner->public) != 0)
+		return -1;
+	larch_heir_id(r->heir, &r->secrets);
+	return 0;
+}
+
 /* Finds the heir that an earlier run made in this folder, or draws one. */
 static int
 find_heir(struct larch_replacement *r)
@@ -78,8 +100,7 @@ find_heir(struct larch_replacement *r)
 		return larch_fail(d->notice, "The replacement of another "
 		    "device was interrupted in %s. Finish that one, or set "
 		    "$LARCH_HOME to an empty folder.", d->home);
-	larch_heir_id(r->heir, &r->secrets);
-	return 0;
+	return renew_stale_heir(r);
 }
 
 static int
@@ -225,7 +246,6 @@ draft_vouches(struct larch_replacement *r)
 	return ret;
 }
 
-/* The shift is sealed anew, as the code may have changed since it was drawn. */
 static int
 draft_heir(struct larch_replacement *r)
 {
