@@ -29,6 +29,7 @@ find_command() {
 	    -e "s|0.0.0.0:8443|127.0.0.1:$LOG_PORT|" \
 	    -e "s|https://log.example.org:8443|$LOG_URL|" \
 	    -e "s|postgresql://[^ ]*|'$DATABASE'|" \
+	    -e "s|records-2030|$OBJ/&|" \
 	    -e "s|ACCOUNT KEY-ID|1 $OWNER_KEY|" \
 	    -e "s|DEVICE BATCH|$APPROVAL|" -e 's/ 7 / 1 /' "$OBJ/found")
 }
@@ -63,6 +64,7 @@ key=$($REAL_SSH -G prod.example.org | sed -n 's/^identityfile //p')
 cp "$key" "$key.pub" "$OBJ" || fatal "ssh_config does not name the key"
 key=${key##*/}
 signs "the registered key" "$key"
+# These hosts run the stock sshd.
 new_host web db
 write_config "Host web db"
 run '^ssh-larch adopt --dry-run'
@@ -77,6 +79,7 @@ said "only for db"
 no_agent
 run '^ssh-larch audit'
 said prod.example.org
+run '^ssh-larch prune'
 run '^ssh-larch upgrade'
 said "signs live"
 run '^ssh-larch invite'
