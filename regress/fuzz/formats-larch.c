@@ -20,7 +20,9 @@
 
 #define LOG	{ .url = "https://log.example:8443/a" }
 
-static const char *const words[] = { "larch-invite", "larch-recovery" };
+static const char *const words[] = {
+	"larch-invite", "larch-recovery", "larch-watch"
+};
 static const u_char device_id[LARCH_ID_LEN];
 
 int
@@ -178,8 +180,10 @@ static void
 seed_contents(const char *text)
 {
 	struct sshbuf *b = fuzz_buffer(), *contents = fuzz_buffer();
-	u_char word = strncmp(text, words[0], strlen(words[0])) != 0;
+	u_char word = 0;
 
+	while (strncmp(text, words[word], strlen(words[word])) != 0)
+		word++;
 	OK(larch_armor_decode(words[word], text, contents));
 	OK(sshbuf_put_u8(b, word));
 	OK(sshbuf_putb(b, contents));
