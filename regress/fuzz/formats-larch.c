@@ -182,7 +182,8 @@ seed_contents(const char *text)
 	struct sshbuf *b = fuzz_buffer(), *contents = fuzz_buffer();
 	u_char word = 0;
 
-	while (strncmp(text, words[word], strlen(words[word])) != 0)
+	while (word < COUNT(words) - 1 &&
+	    strncmp(text, words[word], strlen(words[word])) != 0)
 		word++;
 	OK(larch_armor_decode(words[word], text, contents));
 	OK(sshbuf_put_u8(b, word));
