@@ -39,11 +39,13 @@ retire(const struct adopter *a, struct adoption *h, struct hosts_shell *shell)
 	}
 	if (hosts_authorized_find(&h->authorized, old) != NULL)
 		hold_for_neighbours(a, h);
-	if (h->hold.text[0] != '\0')
+	if (h->hold.text[0] != '\0') {
 		larch_warn(&h->fault, "The old key stays. %s", h->hold.text);
-	else if (hosts_authorized_remove(&h->authorized, shell, old,
-	    h->key.fingerprint, &h->fault) == 0)
-		h->retired = 1;
+		return;
+	}
+	h->retiring = 1;
+	h->retired = hosts_authorized_remove(&h->authorized, shell, old,
+	    h->key.fingerprint, &h->fault) == 0;
 }
 
 /* With the old key gone, does the split key win with no help? */

@@ -106,14 +106,14 @@ configure(struct adopter *a)
 	}
 }
 
-/* Has another name for the same file removed this host's old key? */
+/* May another name for the same file have removed this host's old key? */
 static int
 lost_old_key(const struct adopter *a, const struct adoption *h)
 {
 	const struct adoption *other;
 
 	for (other = a->hosts; other < a->hosts + a->n; other++) {
-		if (other->retired && hosts_authorized_find(&other->authorized,
+		if (other->retiring && hosts_authorized_find(&other->authorized,
 		    h->key.fingerprint) != NULL)
 			return 1;
 	}

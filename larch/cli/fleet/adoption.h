@@ -59,7 +59,8 @@ struct adoption {
 	size_t naliases;
 
 	int unready;		/* the last step passes it over */
-	int retired;
+	int retiring;		/* the host may have removed the old key */
+	int retired;		/* it has said so */
 	int undo;		/* the new blocks let nobody in */
 	int widen;		/* the second block is no longer needed */
 };
