@@ -295,21 +295,6 @@ larch_catalog_clear_sealed(struct larch_sealed_catalog *s)
 	memset(s, 0, sizeof(*s));
 }
 
-int
-larch_catalog_fetch(struct larch_catalog *c, struct larch_client *client,
-    int as_owner, const struct larch_archive *archive,
-    const struct larch_epoch *epoch)
-{
-	struct larch_sealed_catalog sealed = { 0 };
-	int r;
-
-	r = larch_catalog_read(&sealed, client, as_owner, archive->device);
-	if (r == 0 && larch_catalog_open(c, &sealed, archive, epoch) != 0)
-		r = larch_fail(client->notice, "Out of memory.");
-	larch_catalog_clear_sealed(&sealed);
-	return r;
-}
-
 void
 larch_catalog_clear(struct larch_catalog *c)
 {

@@ -69,11 +69,6 @@ int	larch_catalog_open(struct larch_catalog *,
 	    struct larch_sealed_catalog *, const struct larch_archive *,
 	    const struct larch_epoch *);
 
-/* Reads one log and opens the result, or returns -1 with its notice. */
-int	larch_catalog_fetch(struct larch_catalog *, struct larch_client *,
-	    int as_owner, const struct larch_archive *,
-	    const struct larch_epoch *);
-
 /* These return NULL if there is none. */
 const struct larch_known_name *larch_catalog_name(const struct larch_catalog *,
 	    const u_char hash[LARCH_HASH_LEN]);

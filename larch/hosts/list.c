@@ -39,18 +39,6 @@ hosts_list_extend(struct hosts_list *l, const struct hosts_list *more)
 		hosts_list_add(l, "%s", more->v[i]);
 }
 
-void
-hosts_list_add_lines(struct hosts_list *l, const char *text)
-{
-	size_t len;
-
-	while (*text != '\0') {
-		len = strcspn(text, "\n");
-		hosts_list_add(l, "%.*s", (int)len, text);
-		text += len + (text[len] == '\n');
-	}
-}
-
 int
 hosts_list_has(const struct hosts_list *l, const char *text)
 {

@@ -21,9 +21,6 @@ void	hosts_list_add_new(struct hosts_list *, const char *);
 /* Adds copies of another list's strings. That list may be NULL. */
 void	hosts_list_extend(struct hosts_list *, const struct hosts_list *);
 
-/* Adds each line of the text, without its "\n". A "\r" stays. */
-void	hosts_list_add_lines(struct hosts_list *, const char *text);
-
 int	hosts_list_has(const struct hosts_list *, const char *);
 int	hosts_list_equal(const struct hosts_list *, const struct hosts_list *);
 void	hosts_list_clear(struct hosts_list *);
